@@ -1,0 +1,5 @@
+"""`lexpect fit`, `lexpect report` and `lexpect compare`."""
+
+import typer
+
+app = typer.Typer()

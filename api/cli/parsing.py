@@ -1,0 +1,5 @@
+"""`lexpect parse` and `lexpect lexicon`."""
+
+import typer
+
+app = typer.Typer()

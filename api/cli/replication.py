@@ -1,0 +1,5 @@
+"""`lexpect replicate`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`lexpect ice`, `lexpect space` and `lexpect design`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,1 @@
+"""What was observed: files, tokens, counts and their formats."""

@@ -1,0 +1,9 @@
+"""The error and the notice that lexpect addresses to its users."""
+
+
+class LexpectError(ValueError):
+    """Input that cannot be used. The message names the cause and, where there is one, the fix."""
+
+
+class LexpectNotice(UserWarning):
+    """Something worth knowing about a result, such as words that had no value."""

@@ -1,0 +1,148 @@
+"""Finding the header and the rows in a delimited file or a workbook."""
+
+import csv
+import io
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
+from typing import Any
+
+from .atomic import PathLike
+from .errors import LexpectError
+from .text import check_size, normalise, read_bytes
+
+Row = list[Any]
+IsHeader = Callable[[set[str]], bool]
+"""Says whether a row with these column keys has what a command needs."""
+
+_HEADER_SEARCH_ROWS = 60
+csv.field_size_limit(2**31 - 1)  # a cell may hold a whole text
+
+
+def column_key(name: object) -> str:
+    """What is left of a column's name without case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", normalise(str(name))).casefold()
+
+
+def _filled(row: Row) -> int:
+    """The width of a row up to its last cell with content."""
+    width = len(row)
+    while width and not str(row[width - 1]).strip():
+        width -= 1
+    return width
+
+
+def _find_header(rows: Sequence[Row], is_header: IsHeader) -> int | None:
+    """The first row that names the needed columns and, unlike a title, spans the rows below."""
+    fitting = [i for i, row in enumerate(rows) if is_header({column_key(cell) for cell in row})]
+    for i in fitting:
+        below = Counter(_filled(row) for row in rows[i + 1 :] if _filled(row))
+        if not below or _filled(rows[i]) + 1 >= below.most_common(1)[0][0]:
+            return i
+    return fitting[0] if fitting else None
+
+
+def _likeliest_header(rows: Sequence[Row]) -> int:
+    """For a message about missing columns: the first row of the usual width."""
+    widths = [_filled(row) for row in rows]
+    usual = Counter(filter(None, widths)).most_common(1)
+    return widths.index(usual[0][0]) if usual else 0
+
+
+def _split(text: str, separator: str, **dialect: Any) -> Any:
+    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, **dialect)
+
+
+def _all_rows(path: PathLike, text: str, separator: str, spaced: bool) -> list[Row]:
+    reader = _split(text, separator, strict=True, skipinitialspace=spaced)
+    try:
+        rows: list[Row] = list(reader)
+    except csv.Error:
+        if separator != "\t":
+            raise LexpectError(
+                f"{path}, line {reader.line_num}: a quotation mark is not closed or not doubled. "
+                'Write a cell that holds quotes as "She said ""no""".'
+            ) from None
+    else:
+        # Tab-separated files often hold bare quotes, which would swallow the rows between them.
+        swallowed = separator == "\t" and reader.line_num > len(rows)
+        if not (swallowed and any("\t" in c and "\n" in c for row in rows for c in row)):
+            return rows
+    return list(_split(text, separator, quoting=csv.QUOTE_NONE))
+
+
+def delimited_grid(path: PathLike, text: str, is_header: IsHeader) -> list[Row]:
+    """The header and the rows below it, under the separator that reveals the needed columns."""
+    text = re.sub(r"\A\"?sep=.\"?(?=[\r\n])", "", text)
+    candidates = []
+    for separator in ",\t;|":
+        top = _split(text[:200_000], separator, skipinitialspace=True)
+        rows = list(islice(top, _HEADER_SEARCH_ROWS))
+        found = _find_header(rows, is_header)
+        start = _likeliest_header(rows) if found is None else found
+        width = len(rows[start]) if rows else 0
+        candidates.append((found is not None, width, separator, start))
+    _, width, separator, start = max(candidates, key=lambda candidate: candidate[:2])
+    if width == 1:
+        separator = "\t"  # the commas of a lone column belong to its text
+    header = next(islice(_split(text[:200_000], separator), start, None), [])
+    spaced = any(cell.startswith(" ") for cell in header[1:])
+    rows = _all_rows(path, text, separator, spaced)
+    return _rectangle(path, rows, start)
+
+
+def workbook_grid(path: PathLike, is_header: IsHeader) -> list[Row]:
+    """The header and rows of the first sheet that has the needed columns."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    content = io.BytesIO(read_bytes(path))
+    try:
+        if zipfile.is_zipfile(content):
+            check_size(path, sum(part.file_size for part in zipfile.ZipFile(content).infolist()))
+        content.seek(0)
+        book = CalamineWorkbook.from_filelike(content)
+        sheets = [book.get_sheet_by_name(name).to_python() for name in book.sheet_names]
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise LexpectError(f"{path} is not a readable workbook; save it again.") from error
+    for rows in sheets:
+        start = _find_header(rows[:_HEADER_SEARCH_ROWS], is_header)
+        if start is not None:
+            return _rectangle(path, rows, start)
+    rows = max(sheets, key=len, default=[])
+    return _rectangle(path, rows, _likeliest_header(rows[:_HEADER_SEARCH_ROWS]))
+
+
+def _rectangle(path: PathLike, rows: list[Row], start: int) -> list[Row]:
+    """Rows of one width from the header on, without the empty ones."""
+    if not any(map(_filled, rows)):
+        raise LexpectError(f"{path} is empty.")
+    header = rows[start]
+    numbered = [(n, row) for n, row in enumerate(rows[start + 1 :], start + 2) if _filled(row)]
+    if _has_row_names(header, (row for _, row in numbered)):
+        header = ["", *header]
+    width = len(header)
+    grid = [header]
+    for number, row in numbered:
+        if len(row) != width:
+            if _filled(row) > width:
+                raise LexpectError(
+                    f"{path}, row {number}: {_filled(row)} cells under a header of {width}. "
+                    "Put quotes around cells that hold the separator."
+                )
+            row = (row + [""] * width)[:width]
+        grid.append(row)
+    return grid
+
+
+def _has_row_names(header: Row, rows: Iterable[Row]) -> bool:
+    """R's write.table gives every row a name, and the header no cell for it."""
+    names = set()
+    ends_filled = False
+    for row in rows:
+        if len(row) != len(header) + 1 or row[0] in names or not str(row[0]).isdigit():
+            return False
+        names.add(row[0])
+        ends_filled |= _filled(row) == len(row)
+    return ends_filled

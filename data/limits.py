@@ -1,0 +1,10 @@
+"""The sizes beyond which input is refused. docs/reference.md lists them for users."""
+
+TABLE_BYTES = 1_000_000_000
+"""A table or stimulus file, after decompression."""
+TABLE_ROWS = 10_000_000
+"""Rows of a table, in or out."""
+ARCHIVE_BYTES = 8_000_000_000
+"""A stored space or lexicon, after decompression."""
+SENTENCE_WORDS = 200
+"""One sentence given to the parser, whose work grows with the cube of the length."""

@@ -1,0 +1,208 @@
+"""The four shapes of stimulus table, reduced to passages of words and the word each row is for."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from .errors import LexpectError
+from .tables import Columns, Table, TableSource, check_rows, read_table
+
+Source = TableSource | Iterable[str]
+"""A text, several texts, a DataFrame or a file."""
+Shape = Literal["sentence", "position", "target", "word"]
+Indices = NDArray[np.intp]
+
+SHAPE_COLUMNS = (("sentence",), ("prime", "target"), ("context", "target"), ("word",))
+_FILE_NAME = re.compile(r"\.(csv|tsv|txt|xlsx?|ods|parquet)(\.(gz|xz|zst))?\Z", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Stimuli:
+    """Passages to be read, each from a fresh context. Rows that repeat a passage share it."""
+
+    table: Table
+    shape: Shape
+    words: list[str]
+    """The words of all passages as typed. A `word` or `target` cell counts as one word."""
+    starts: Indices
+    """Passage i is words[starts[i]:starts[i + 1]]."""
+    targets: Indices
+    """For each output row, the index of its word in `words`, or -1 if it has none."""
+    rows: Indices
+    """For each output row, the row of the table."""
+    notes: NDArray[np.object_]
+    """For each output row, why it has no word, or ''."""
+
+    def passage_of_rows(self) -> Indices:
+        """For each output row, its passage, or -1 if it has no word."""
+        return np.searchsorted(self.starts, self.targets, side="right") - 1
+
+    def at_rows(self, values: Any) -> Any:
+        """Values for each of `words`, as values for each output row; missing where it has none."""
+        if isinstance(values, list):
+            values = np.array(values, dtype=object)
+        if values.dtype.kind in "biu":
+            values = pd.array(values)  # nullable, so that the type is the same with gaps
+        return pd.api.extensions.take(values, self.targets, allow_fill=True)
+
+    def result(self, by_word: Mapping[str, Any], notes: Sequence[str] | Any) -> pd.DataFrame:
+        """The output table, from columns and notes that have a value for each of `words`."""
+        added: dict[str, Any] = {}
+        if self.shape == "sentence":
+            position = self.targets - self.starts[self.passage_of_rows()] + 1
+            added["sentence_id"] = self.rows + 1
+            added["position"] = np.where(self.targets < 0, 1, position)
+            added["word"] = self.at_rows(self.words)
+        added |= {name: self.at_rows(values) for name, values in by_word.items()}
+        word_notes = self.at_rows(np.asarray(notes, dtype=object))
+        added["note"] = np.where(self.targets < 0, self.notes, word_notes)
+        return self.table.with_results(added, self.rows if self.shape == "sentence" else None)
+
+
+def names_a_file(source: object) -> bool:
+    """A string is a file name if it ends as a table's does; otherwise it is text to read."""
+    if isinstance(source, str):
+        return bool(_FILE_NAME.search(source)) and (" " not in source or os.path.exists(source))
+    return isinstance(source, os.PathLike)
+
+
+def read_stimuli(
+    source: Source | None = None,
+    file: TableSource | None = None,
+    group: str | None = None,
+    columns: Columns = None,
+) -> Stimuli:
+    """Stimuli from texts, a DataFrame or a file, in whichever shape their columns give."""
+    if (source is None) == (file is None):
+        raise LexpectError("Give either text to read or a table (--file), and not both.")
+    if file is None:
+        if isinstance(source, pd.DataFrame) or names_a_file(source):
+            file = source
+        else:
+            texts = [source] if isinstance(source, str) else list(source)  # type: ignore[arg-type]
+            file = texts[0] if len(texts) == 1 and names_a_file(texts[0]) else None
+            if file is None:
+                file = pd.DataFrame({"sentence": texts})
+    return stimuli_of(read_table(file, SHAPE_COLUMNS, columns, lines_as="sentence"), group)
+
+
+def stimuli_of(table: Table, group: str | None = None) -> Stimuli:
+    """Find the shape of a table that is already read."""
+    shape = _shape(table, group)
+    if shape == "word":
+        return _running_text(table, group)
+    if shape == "target":
+        contexts, targets = table.texts(_context_role(table)), table.texts("target")
+        keys: list[Any] = list(zip(contexts, targets, strict=True))
+    else:
+        keys = table.texts("sentence")
+    numbering: dict[Any, int] = {}
+    passage = np.array([numbering.setdefault(key, len(numbering)) for key in keys])
+    passages = [
+        key.split() if isinstance(key, str) else [*key[0].split(), key[1]] for key in numbering
+    ]
+    starts = np.cumsum([0, *map(len, passages)])
+    length = np.diff(starts)[passage]
+    rows = np.arange(len(table))
+    if shape == "sentence":
+        repeats = np.maximum(length, 1)
+        check_rows("The result", int(repeats.sum()))
+        rows = np.repeat(rows, repeats)
+        offset = np.arange(len(rows)) - (np.cumsum(repeats) - repeats)[rows]
+        notes = np.where(length[rows] == 0, "the sentence is empty", "")
+    elif shape == "target":
+        offset = length - 1
+        notes = np.array(["" if target else "the target is empty" for target in targets])
+    else:
+        position = table.numbers("position")
+        _check_positions(table, position)
+        notes = np.select(
+            [np.isnan(position), position > length],
+            ["the position is empty", "the position is past the end of the sentence"],
+            "",
+        )
+        offset = np.where(notes == "", position, 1).astype(np.intp) - 1
+    words = [word for words in passages for word in words]
+    found = np.where(notes == "", starts[passage[rows]] + offset, -1)
+    return Stimuli(table, shape, words, starts, found, rows, notes.astype(object))
+
+
+def _shape(table: Table, group: str | None) -> Shape:
+    def has(role: str) -> bool:
+        return table.find(role) is not None
+
+    if group is not None or ("word" in table.columns and "sentence" not in table.columns):
+        return "word"
+    is_pair = has("target") and (has("prime") or has("context"))
+    if is_pair and table.columns.keys() & {"prime", "context", "target"}:
+        return "target"
+    if has("sentence") and has("word") and all(map(str.isdigit, table.texts("sentence"))):
+        raise LexpectError(
+            f"In {table.name}, 'sentence' holds numbers. If they group the words, "
+            f"give --group {table.label('sentence')}."
+        )
+    if has("sentence") and has("position"):
+        return "position"
+    if is_pair:
+        return "target"
+    if has("sentence"):
+        return "sentence"
+    if has("word"):
+        return "word"
+    raise table.lacks("a column 'sentence', or 'word', or 'target' with 'prime' or 'context'")
+
+
+def _context_role(table: Table) -> str:
+    roles = [role for role in ("prime", "context") if role in table.columns]
+    roles = roles or [role for role in ("prime", "context") if table.find(role) is not None]
+    if len(roles) > 1:
+        raise LexpectError(
+            f"{table.name} has both 'prime' and 'context'. Choose with --column context=NAME."
+        )
+    return roles[0]
+
+
+def _check_positions(table: Table, position: NDArray[np.float64]) -> None:
+    bad = np.flatnonzero((position < 1) | (position % 1 > 0))
+    if len(bad):
+        raise LexpectError(
+            f"{table.name}, data row {bad[0] + 1}: position is {position[bad[0]]:g}, "
+            "but positions are whole numbers that count from 1."
+        )
+
+
+def _running_text(table: Table, group: str | None) -> Stimuli:
+    cells = np.array(table.texts("word"), dtype=object)
+    groups = np.zeros(len(table), dtype=np.intp)
+    if group is not None:
+        for name in [group] if table.find(group) is not None else group.split(","):
+            codes = pd.factorize(np.array(table.texts(name.strip()), dtype=object))[0]
+            groups = pd.factorize(groups * len(table) + codes)[0]
+    rows = np.arange(len(table))
+    position = table.numbers("position") if table.find("position") is not None else rows
+    notes = np.select(
+        [cells == "", np.isnan(position)], ["the word is empty", "the position is empty"], ""
+    )
+    order = np.lexsort((position, groups))
+    order = order[notes[order] == ""]
+    # Rows at one position, such as several readers' trials, are the same word read once.
+    new_group = np.diff(groups[order], prepend=-1) != 0
+    new_word = new_group | (np.diff(position[order], prepend=np.nan) != 0)
+    words = cells[order[new_word]]
+    targets = np.full(len(table), -1)
+    targets[order] = np.cumsum(new_word) - 1
+    clash = order[words[targets[order]] != cells[order]]
+    if len(clash):
+        row = clash[0]
+        raise LexpectError(
+            f"{table.name}, data row {row + 1}: {cells[row]!r} and {words[targets[row]]!r} both "
+            f"have position {position[row]:g}. Name the column that tells texts apart with --group."
+        )
+    starts = np.append(np.flatnonzero(new_group[new_word]), len(words))
+    return Stimuli(table, "word", words.tolist(), starts, targets, rows, notes.astype(object))

@@ -1,0 +1,236 @@
+"""The one reader of users' tables. Cells of a text file stay text until a command needs numbers."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from . import limits
+from .atomic import PathLike
+from .errors import LexpectError
+from .grids import IsHeader, Row, column_key, delimited_grid, workbook_grid
+from .text import check_size, extension, normalise, read_text
+
+TableSource = pd.DataFrame | PathLike
+Columns = Mapping[str, str] | None
+"""The user's own name for each column that a command asks for."""
+
+MISSING_NUMBERS = ("", "na", "nan", "n/a", "#n/a", "null", "none", ".")
+READ_AS_TEXT = "lexpect_read_as_text"
+"""Key in `DataFrame.attrs`: the columns whose numbers are still spelt as in their file."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """A user's table, with look-up of columns by role whatever their case or spacing."""
+
+    frame: pd.DataFrame
+    name: str = "the table"
+    columns: Mapping[str, str] = field(default_factory=dict)
+    read_as_text: bool = False
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def find(self, role: str) -> Any | None:
+        """The label of the column with this role or name, if there is one."""
+        wanted = self.columns.get(role, role)
+        if wanted in self.frame.columns:
+            return wanted
+        matches = [name for name in self.frame.columns if column_key(name) == column_key(wanted)]
+        if len(matches) > 1:
+            raise LexpectError(
+                f"In {self.name}, {' and '.join(map(repr, matches))} could both be '{wanted}'. "
+                f"Choose one with --column {role}=NAME."
+            )
+        return matches[0] if matches else None
+
+    def label(self, role: str) -> Any:
+        """As `find`, but a missing column is an error that lists those found."""
+        label = self.find(role)
+        if label is None:
+            raise self.lacks(f"a column '{self.columns.get(role, role)}'")
+        return label
+
+    def lacks(self, what: str) -> LexpectError:
+        found = ", ".join(str(name)[:40] for name in self.frame.columns[:40])
+        return LexpectError(
+            f"{self.name} needs {what}. Its columns are: {found}. "
+            "To use one under another name, give --column ROLE=NAME."
+        )
+
+    def texts(self, role: str) -> list[str]:
+        """A column as text without outer spaces; an empty cell is ''."""
+        column = self.frame[self.label(role)]
+        cells = zip(column.tolist(), column.isna().tolist(), strict=True)
+        return ["" if missing else _cell_text(cell).strip() for cell, missing in cells]
+
+    def numbers(self, role: str) -> NDArray[np.float64]:
+        """A column as numbers, with NaN for empty cells and R's NA. Other text is an error."""
+        column = self.frame[self.label(role)]
+        if pd.api.types.is_numeric_dtype(column):
+            return column.to_numpy(dtype=float, na_value=np.nan)
+        codes, cells = pd.factorize(np.array(self.texts(role), dtype=object))
+        spelt = pd.Series([normalise(cell).lower() for cell in cells], dtype=str)
+        missing = spelt.isin(MISSING_NUMBERS).to_numpy()
+        values = pd.to_numeric(self._decimal_points(spelt, role), errors="coerce").to_numpy(float)
+        bad = np.flatnonzero(~np.isfinite(values) & ~missing)
+        if len(bad):
+            row = int(np.argmax(codes == bad[0])) + 1
+            raise LexpectError(
+                f"{self.name}, column '{self.label(role)}', data row {row}: "
+                f"{cells[bad[0]][:40]!r} is not a number."
+            )
+        return np.asarray(values[codes])
+
+    def _decimal_points(self, spelt: pd.Series, role: str) -> pd.Series:
+        """Read commas as decimal marks, unless the column leaves open what they are."""
+        spelt = spelt.str.replace(r"(?<=\d) (?=\d{3}\b)", "", regex=True)
+        with_comma = spelt[spelt.str.fullmatch(r"[-+]?[\d.]*,[\d,.]+(e[-+]?\d+)?")]
+        if with_comma.empty:
+            return spelt
+        grouped = with_comma.str.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?").all()
+        has_points = spelt.str.contains(r"\.\d").any()
+        if grouped and has_points:
+            return spelt.str.replace(",", "")
+        points_group = not spelt.str.contains(r"\.(?:\d{1,2}|\d{4,})\b").any()
+        if not grouped and points_group:
+            return spelt.str.replace(".", "").str.replace(",", ".")
+        raise LexpectError(
+            f"{self.name}, column '{self.label(role)}': cannot tell whether the comma in "
+            f"{with_comma.iloc[0]!r} marks decimals or thousands. Save numbers as 1234.5."
+        )
+
+    def with_results(
+        self, results: Mapping[str, Any], rows: NDArray[np.intp] | None = None
+    ) -> pd.DataFrame:
+        """The table (or these rows of it) and new columns, prefixed where a name is taken."""
+        frame = self.frame if rows is None else self.frame.iloc[rows].reset_index(drop=True)
+        taken = {str(name) for name in frame.columns}
+        added = {}
+        for name, values in results.items():
+            while name in taken:
+                name = f"lexpect_{name}"
+            added[name] = values
+        joined = pd.concat([frame, pd.DataFrame(added).set_axis(frame.index)], axis=1)
+        joined.attrs[READ_AS_TEXT] = list(frame.columns) if self.read_as_text else []
+        return joined
+
+
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return str(cell)
+
+
+def read_table(
+    source: TableSource,
+    needs: Sequence[Sequence[str]],
+    columns: Columns = None,
+    lines_as: str | None = None,
+) -> Table:
+    """Read a DataFrame or a csv, tsv, xlsx or parquet file.
+
+    `needs` lists alternative sets of column roles, and serves to find the header. With
+    `lines_as`, a text file that has no such header becomes that one column, a row a line.
+    """
+    columns = dict(columns or {})
+    if isinstance(source, pd.DataFrame):
+        table = Table(source.set_axis(_distinct(source.columns), axis=1), columns=columns)
+    elif isinstance(source, str | os.PathLike):
+        table = _read_file(source, needs, columns, lines_as)
+    else:
+        raise LexpectError(f"Expected a DataFrame or a file name, not {type(source).__name__}.")
+    for role in columns:
+        table.label(role)
+    check_rows(table.name, len(table))
+    if not len(table):
+        raise LexpectError(f"{table.name} has no rows.")
+    return table
+
+
+def check_rows(name: str, rows: int) -> None:
+    if rows > limits.TABLE_ROWS:
+        raise LexpectError(f"{name} is over the limit of {limits.TABLE_ROWS:,} rows; split it.")
+
+
+def _read_file(
+    path: PathLike, needs: Sequence[Sequence[str]], columns: dict[str, str], lines_as: str | None
+) -> Table:
+    keys = [{column_key(columns.get(role, role)) for role in roles} for roles in needs]
+
+    def is_header(found: set[str]) -> bool:
+        return any(wanted <= found for wanted in keys)
+
+    kind = extension(path)
+    if kind in (".parquet", ".pq"):
+        return Table(_read_parquet(path), str(path), columns)
+    if kind in (".xlsx", ".xlsm", ".xls", ".ods"):
+        return Table(_workbook_frame(workbook_grid(path, is_header)), str(path), columns)
+    text = read_text(path)
+    check_rows(str(path), text.count("\n") - 1)
+    if lines_as and kind not in (".csv", ".tsv", ".tab") and not _has_header(text, is_header):
+        lines = [line for line in re.split(r"[\r\n]+", text) if line.strip()]
+        return Table(pd.DataFrame({lines_as: lines}, dtype=str), str(path), columns)
+    frame = _frame(delimited_grid(path, text, is_header), str)
+    return Table(frame, str(path), columns, read_as_text=True)
+
+
+def _has_header(text: str, is_header: IsHeader) -> bool:
+    """Prose has commas too, so they separate columns only on a file's first line."""
+    lines = text[:20_000].strip().splitlines()[:20]
+    rows = [re.split("[,;]", line) for line in lines[:1]]
+    rows += [line.split("\t") for line in lines if "\t" in line]
+    return any(is_header({column_key(cell) for cell in row}) for row in rows) and len(lines) > 1
+
+
+def _read_parquet(path: PathLike) -> pd.DataFrame:
+    import pyarrow
+    from pyarrow import parquet
+
+    try:
+        layout = parquet.read_metadata(path)
+        check_rows(str(path), layout.num_rows)
+        groups = map(layout.row_group, range(layout.num_row_groups))
+        check_size(path, sum(group.total_byte_size for group in groups))
+        return pd.read_parquet(path)
+    except (OSError, pyarrow.ArrowException) as error:
+        raise LexpectError(f"Cannot read {path}: it is missing or is not Parquet.") from error
+
+
+def _workbook_frame(grid: list[Row]) -> pd.DataFrame:
+    frame = _frame(grid, object)
+    for name in frame.columns:
+        cells = [None if cell == "" else cell for cell in frame[name]]
+        if all(cell is None or type(cell) in (int, float) for cell in cells):
+            frame[name] = pd.Series(cells, dtype=float).convert_dtypes()
+        elif any(isinstance(cell, str) for cell in cells):
+            frame[name] = pd.Series([_cell_text(cell) for cell in frame[name]], dtype=str)
+        else:
+            frame[name] = pd.Series(cells)
+    return frame
+
+
+def _frame(grid: list[Row], dtype: type) -> pd.DataFrame:
+    header, *rows = grid
+    names = [_cell_text(name).strip() for name in header]
+    kept = [i for i, name in enumerate(names) if name or any(str(row[i]).strip() for row in rows)]
+    frame = pd.DataFrame(rows, columns=range(len(names)), dtype=dtype)[kept]
+    return frame.set_axis(_distinct([names[i] for i in kept]), axis=1)
+
+
+def _distinct(names: Sequence[Any]) -> list[Any]:
+    """A repeated name gets a number, as in R."""
+    distinct: list[Any] = []
+    for name in names:
+        label, copy = name, 0
+        while label in distinct:
+            copy += 1
+            label = f"{name}.{copy}"
+        distinct.append(label)
+    return distinct

@@ -1,0 +1,1 @@
+"""How beliefs are computed: prefix probabilities, exact posteriors and MCMC."""

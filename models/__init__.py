@@ -1,0 +1,1 @@
+"""What is believed: networks, grammars, lexicons and generative models."""
