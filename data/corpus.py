@@ -1,0 +1,110 @@
+"""Finding the files of a corpus and streaming their text in chunks."""
+
+import glob
+import lzma
+import os
+import re
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from xopen import xopen
+
+from .atomic import PathLike
+from .errors import LexpectError
+from .text import extension
+
+DOCUMENT_END = "\0"
+DOCUMENT_RULES = {"blank-line": r"\n[^\S\n]*\n", "line": r"\n", "file": DOCUMENT_END}
+_TEXT_KINDS = ("", ".txt", ".text", ".md", ".conllu")
+_SPACES = " \n\t"
+_LONGEST_WORD = 50_000_000
+
+
+@dataclass(frozen=True)
+class CorpusFile:
+    path: Path
+    genre: str
+    """The folder it was found in, or else its own name."""
+
+
+def find_files(corpus: Sequence[PathLike]) -> list[CorpusFile]:
+    """The files that these names, folders and glob patterns stand for, each once."""
+    found: dict[Path, CorpusFile] = {}
+    for entry in map(os.path.expanduser, corpus):
+        names = [entry] if os.path.exists(entry) else sorted(glob.glob(entry, recursive=True))
+        files = [file for name in names for file in _files_at(Path(name))]
+        if not files:
+            raise LexpectError(f"Found no text or CoNLL-U file at {entry}.")
+        for file in files:
+            found.setdefault(file.path.resolve(), file)
+    if not found:
+        raise LexpectError("Name at least one corpus file or folder.")
+    return list(found.values())
+
+
+def _files_at(root: Path) -> Iterator[CorpusFile]:
+    def own_genre(path: Path) -> str:
+        return re.sub(r"(?<=\D)[-_ ]*\d+$", "", path.name.split(".")[0])
+
+    if not root.is_dir():
+        yield CorpusFile(root, own_genre(root))
+        return
+    for path in sorted(root.rglob("*")):
+        parts = path.relative_to(root).parts
+        is_hidden = any(part.startswith(".") for part in parts)
+        if path.is_file() and not is_hidden and extension(path) in _TEXT_KINDS:
+            yield CorpusFile(path, parts[0] if len(parts) > 1 else own_genre(path))
+
+
+def read_chunks(path: Path, documents: str, size: int) -> Iterator[str]:
+    """A file's text, cut between words, with DOCUMENT_END after each document."""
+    try:
+        with xopen(path, "rt", encoding="utf-8-sig", threads=0) as file:
+            if extension(path) == ".conllu":
+                blocks = _conllu_blocks(file, size)
+            else:
+                blocks = iter(lambda: file.read(size), "")
+            for chunk in _cut_between_words(blocks, path):
+                yield re.sub(DOCUMENT_RULES[documents], f" {DOCUMENT_END} ", chunk)
+    except UnicodeError as error:
+        raise LexpectError(f"{path} is not UTF-8 text; save it as UTF-8.") from error
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or "it is damaged"
+        raise LexpectError(f"Cannot read {path}: {reason}.") from error
+
+
+def _cut_between_words(blocks: Iterable[str], path: Path) -> Iterator[str]:
+    """Each cut falls before a run of spaces, so that a blank line is never split."""
+    rest = ""
+    for block in blocks:
+        if DOCUMENT_END in block:
+            raise UnicodeError
+        text = rest + block
+        chunk = text[: max(0, *map(text.rfind, _SPACES))].rstrip()
+        rest = text[len(chunk) :]
+        if len(rest) > _LONGEST_WORD:
+            raise LexpectError(f"{path} has no words between spaces; is it text?")
+        if chunk:
+            yield chunk
+    yield f"{rest} {DOCUMENT_END}"
+
+
+def _conllu_blocks(file: IO[str], size: int) -> Iterator[str]:
+    """The words as written: a sentence a line, and a blank line at each `# newdoc`."""
+    covered = 0
+    while lines := file.readlines(size):
+        words = []
+        for line in lines:
+            number, _, rest = line.partition("\t")
+            if line.startswith("# newdoc"):
+                words.append("\n\n")
+            elif not line.strip():
+                covered = 0
+            elif span := re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", number):
+                if int(span[1]) > covered:
+                    words.append((" " if covered else "\n") + rest.partition("\t")[0])
+                    covered = int(span[2] or span[1])
+        yield "".join(words)

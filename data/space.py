@@ -1,0 +1,117 @@
+"""A semantic space: co-occurrence counts, their vocabulary and settings, and its file."""
+
+import zipfile
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .archive import BUNDLED, open_archive, save_archive
+from .atomic import PathLike
+from .count_table import CountTable
+from .vocabulary import Vocabulary
+
+BUNDLED_SPACE = BUNDLED / "english.space"
+GAP = -1
+"""In a held-out document: a function word, or a word too rare for the vocabulary."""
+_KIND, _FORMAT = "space", 1
+
+
+class Document(NamedTuple):
+    """The opening of a document that was set aside whole, and not counted."""
+
+    name: str
+    genre: str
+    ids: NDArray[np.int32]
+    """One for each token: a content word's id, or GAP."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Space:
+    vocabulary: Vocabulary
+    context_ids: NDArray[np.int32]
+    """The context words, commonest first, so that the first k columns are a smaller space."""
+    counts: CountTable
+    """Row i counts the context words near word i. Rarer words than the last have no row."""
+    window: int
+    min_count: int
+    held_out: tuple[Document, ...]
+
+    def __repr__(self) -> str:
+        return (
+            f"<Space: {len(self.counts):,} words by {len(self.context_ids):,} context words, "
+            f"window {self.window}, from {self.vocabulary.corpus_size:,} tokens>"
+        )
+
+    @property
+    def words(self) -> list[str]:
+        """The labels of the rows."""
+        return self.vocabulary.words[: len(self.counts)]
+
+    @property
+    def context_words(self) -> list[str]:
+        """The labels of the columns."""
+        return [self.vocabulary.words[word] for word in self.context_ids]
+
+    def has_row(self, ids: NDArray[Any]) -> NDArray[np.bool_]:
+        return (ids >= 0) & (ids < len(self.counts))
+
+    def why_no_row(self, word: str) -> str:
+        """Why a word as typed has no vector, or ''."""
+        tokens = self.vocabulary.encode([word])
+        if not len(tokens.ids):
+            return "no letters or digits"
+        if self.has_row(tokens.ids[tokens.heads()]).all():
+            return ""
+        return f"seen fewer than {self.min_count} times in the corpus"
+
+    def save(self, path: PathLike) -> None:
+        header = self.vocabulary.header() | {
+            "window": self.window,
+            "min_count": self.min_count,
+            "held_out": [(text.name, text.genre, len(text.ids)) for text in self.held_out],
+        }
+        held_out = np.concatenate([np.empty(0, np.int32), *(text.ids for text in self.held_out)])
+        arrays = self.vocabulary.arrays() | self.counts.arrays("counts")
+        arrays |= {"context_ids": self.context_ids, "held_out": held_out}
+        save_archive(path, _KIND, _FORMAT, header, arrays, zipfile.ZIP_DEFLATED)
+
+
+SpaceSource = Space | PathLike | None
+"""A space, its file, or None for the bundled English one."""
+
+
+def load_space(source: SpaceSource = None) -> Space:
+    if source is None:
+        return _bundled_space()
+    if isinstance(source, Space):
+        return source
+    with open_archive(source, _KIND, _FORMAT) as (header, arrays):
+        is_bundled = source == BUNDLED_SPACE
+        vocabulary = bundled_vocabulary() if is_bundled else Vocabulary.stored(header, arrays)
+        context_ids, held_out = arrays["context_ids"], arrays["held_out"]
+        counts = CountTable.from_arrays(arrays, "counts", len(context_ids))
+        if max(context_ids.max(), held_out.max(initial=0), len(counts) - 1) >= len(
+            vocabulary.words
+        ):
+            raise ValueError("A word id is outside the vocabulary.")
+        documents, first = [], 0
+        for name, genre, length in header["held_out"]:
+            documents.append(Document(name, genre, held_out[first : first + length]))
+            first += length
+        window, min_count = int(header["window"]), int(header["min_count"])
+        return Space(vocabulary, context_ids, counts, window, min_count, tuple(documents))
+
+
+@cache
+def _bundled_space() -> Space:
+    return load_space(BUNDLED_SPACE)
+
+
+@cache
+def bundled_vocabulary() -> Vocabulary:
+    """The bundled space's words, without its counts."""
+    with open_archive(BUNDLED_SPACE, _KIND, _FORMAT) as (header, arrays):
+        return Vocabulary.stored(header, arrays)

@@ -1,0 +1,231 @@
+"""From corpus files to a space, in two passes whose memory follows the table, not the corpus.
+
+The first pass tokenises the text into a temporary file of token ids. The second counts windows.
+"""
+
+import os
+import tempfile
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from fnmatch import fnmatch
+from itertools import chain, zip_longest
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from .corpus import DOCUMENT_END, CorpusFile, read_chunks
+from .count_table import CountTable
+from .counting import BREAK, Ids, count_windows, scan_text
+from .errors import LexpectError
+from .progress import Progress, silent
+from .space import GAP, Document, Space
+from .tokens import Tokeniser
+from .vocabulary import UNKNOWN, Vocabulary, number_distinct
+
+_END = 0  # the token id of DOCUMENT_END
+_LISTED_COUNT = 3  # rarer words are left out of the vocabulary
+_HELD_OUT_SHARE, _HELD_OUT_SHORTEST, _HELD_OUT_KEPT = 0.05, 100, 4000
+
+
+@dataclass(frozen=True)
+class BuildSettings:
+    tokeniser: Tokeniser
+    window: int = 5
+    dimensions: int = 5000
+    min_count: int = 25
+    held_out: int = 200
+    """The most documents to set aside."""
+    documents: Mapping[str, str] = field(default_factory=dict)
+    """For patterns of file names, what ends a document. The last match holds."""
+    seed: int = 0
+    chunk_size: int = 4_000_000
+    """Characters of one task in the first pass; half as many tokens make one in the second."""
+
+    def document_rule(self, file: CorpusFile) -> str:
+        matching = (rule for name, rule in self.documents.items() if fnmatch(file.path.name, name))
+        return ["blank-line", *matching][-1]
+
+
+class Workers(NamedTuple):
+    executor: Executor
+    number: int
+
+    def map(self, function: Callable[..., Any], tasks: Iterable[tuple[Any, ...]]) -> Iterator[Any]:
+        """Results in order, with few tasks under way, so that the corpus is never all in memory."""
+        running: deque[Future[Any]] = deque()
+        for task in tasks:
+            running.append(self.executor.submit(function, *task))
+            if len(running) > self.number:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
+class _Span(NamedTuple):
+    file: CorpusFile
+    first: int
+    last: int
+
+
+class _Stream:
+    """The tokenised corpus, on disk."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self.size = 0
+        self.types = {DOCUMENT_END: _END}
+        self.counts = np.zeros(0, np.int64)
+        self.documents: list[_Span] = []
+        """Those long enough to be set aside."""
+        self.genre_sizes: Counter[str] = Counter()
+        self._document_start = 0
+
+    def append(self, source: CorpusFile, tokens: list[str], places: Ids) -> None:
+        types = self.types
+        ids = np.array([types.setdefault(token, len(types)) for token in tokens], np.int32)[places]
+        counts = np.bincount(ids, minlength=len(types))
+        counts[: len(self.counts)] += self.counts
+        self.counts = counts
+        bounds = np.append(self._document_start, self.size + np.flatnonzero(ids == _END) + 1)
+        for long in np.flatnonzero(np.diff(bounds) > _HELD_OUT_SHORTEST):
+            self.documents.append(_Span(source, int(bounds[long]), int(bounds[long + 1]) - 1))
+        self._document_start = int(bounds[-1])
+        self.genre_sizes[source.genre] += len(ids)
+        self.size += len(ids)
+        self._file.write(ids.data)
+
+    def read(self, first: int, last: int) -> Ids:
+        """These tokens; places outside the corpus read as document ends."""
+        start, stop = max(first, 0), min(last, self.size)
+        self._file.seek(4 * start)
+        ids = np.frombuffer(self._file.read(4 * (stop - start)), np.int32)
+        return np.pad(ids, (start - first, last - stop), constant_values=_END)
+
+    def take_out(self, span: _Span) -> Ids:
+        ids = self.read(span.first, span.last)
+        np.subtract.at(self.counts, ids, 1)
+        self._file.seek(4 * span.first)
+        self._file.write(np.full_like(ids, _END).data)
+        return ids
+
+
+def build_space(
+    files: Sequence[CorpusFile],
+    settings: BuildSettings,
+    workers: Workers,
+    progress: Progress = silent,
+) -> Space:
+    with tempfile.TemporaryFile() as spool:
+        stream = _Stream(spool)
+        _tokenise(files, settings, workers, stream, progress)
+        spans = _choose_held_out(stream, settings)
+        openings = [stream.take_out(span)[:_HELD_OUT_KEPT].copy() for span in spans]
+        vocabulary, word_of = _vocabulary(stream, settings, progress)
+        rows = int((vocabulary.frequencies >= settings.min_count).sum())
+        is_content = np.array([settings.tokeniser.is_content(w) for w in vocabulary.words], bool)
+        context_ids = np.flatnonzero(is_content)[: settings.dimensions].astype(np.int32)
+        if not rows or not len(context_ids):
+            raise LexpectError(
+                f"The corpus has {vocabulary.corpus_size:,} words, and too few that occur "
+                f"{settings.min_count} times. Give more text, or a lower --min-count."
+            )
+        counts = _count(stream, word_of, context_ids, rows, settings, workers, progress)
+    content_of = np.where((word_of >= 0) & np.append(is_content, [0, 0])[word_of], word_of, GAP)
+    held_out = tuple(
+        Document(f"{span.file.path.name}:{span.first}", span.file.genre, content_of[opening])
+        for span, opening in zip(spans, openings, strict=True)
+    )
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        table = CountTable.pack(counts, threads.map)
+    return Space(vocabulary, context_ids, table, settings.window, settings.min_count, held_out)
+
+
+def _tokenise(
+    files: Sequence[CorpusFile],
+    settings: BuildSettings,
+    workers: Workers,
+    stream: _Stream,
+    progress: Progress,
+) -> None:
+    sources: deque[CorpusFile] = deque()
+
+    def tasks() -> Iterator[tuple[str]]:
+        for file in files:
+            for chunk in read_chunks(file.path, settings.document_rule(file), settings.chunk_size):
+                sources.append(file)
+                yield (chunk,)
+
+    for scan in workers.map(scan_text, tasks()):
+        stream.append(sources.popleft(), *scan)
+        progress("Reading words", stream.size, None)
+
+
+def _choose_held_out(stream: _Stream, settings: BuildSettings) -> list[_Span]:
+    """Random documents, the genres taking turns, and never more than a small share of a genre."""
+    room = {genre: size * _HELD_OUT_SHARE for genre, size in stream.genre_sizes.items()}
+    by_genre: dict[str, list[_Span]] = {genre: [] for genre in room}
+    for place in np.random.default_rng(settings.seed).permutation(len(stream.documents)):
+        span = stream.documents[place]
+        if span.last - span.first <= room[span.file.genre]:
+            room[span.file.genre] -= span.last - span.first
+            by_genre[span.file.genre].append(span)
+    in_turns = list(filter(None, chain.from_iterable(zip_longest(*by_genre.values()))))
+    return sorted(in_turns[: settings.held_out], key=lambda span: span.first)
+
+
+def _vocabulary(
+    stream: _Stream, settings: BuildSettings, progress: Progress
+) -> tuple[Vocabulary, Ids]:
+    """The vocabulary, and the word id of each token id."""
+    forms = list(stream.types)[1:]
+    lemmas = []
+    for first in range(0, len(forms), 20_000):
+        progress("Finding lemmas", first, len(forms))
+        lemmas += map(settings.tokeniser.lemma, forms[first : first + 20_000])
+    distinct, codes = number_distinct(lemmas)
+    totals = np.bincount(codes, stream.counts[1:], len(distinct)).astype(np.int64)
+    listed = np.flatnonzero(totals >= min(_LISTED_COUNT, settings.min_count)).tolist()
+    order = np.array(sorted(listed, key=distinct.__getitem__), np.intp)
+    order = order[np.argsort(-totals[order], kind="stable")]
+    rank = np.full(len(distinct), UNKNOWN, np.int32)
+    rank[order] = np.arange(len(order))
+    word_of = rank[codes]
+    triples = zip(forms, lemmas, word_of.tolist(), strict=True)
+    inflections = sorted((form, word) for form, lemma, word in triples if form != lemma)
+    vocabulary = Vocabulary(
+        settings.tokeniser,
+        [distinct[place] for place in order],
+        totals[order],
+        {form: word for form, word in inflections if word != UNKNOWN},
+        int(totals.sum()),
+    )
+    return vocabulary, np.insert(word_of, _END, BREAK)
+
+
+def _count(
+    stream: _Stream,
+    word_of: Ids,
+    context_ids: NDArray[np.int32],
+    rows: int,
+    settings: BuildSettings,
+    workers: Workers,
+    progress: Progress,
+) -> sparse.csr_array:
+    shape, window = (rows, len(context_ids)), settings.window
+    column_of = np.full(word_of.max() + 3, UNKNOWN, np.int32)
+    column_of[context_ids] = np.arange(len(context_ids))
+    step = max(1, settings.chunk_size // 2)
+    firsts = range(0, stream.size, step)
+    tasks = (
+        (word_of[stream.read(first - window, last + window)], column_of, shape, window)
+        for first, last in zip(firsts, [*firsts[1:], stream.size], strict=True)
+    )
+    total = sparse.csr_array(shape, dtype=np.int64)
+    for number, counts in enumerate(workers.map(count_windows, tasks), 1):
+        total += counts
+        progress("Counting windows", min(number * step, stream.size), stream.size)
+    return total
