@@ -87,7 +87,7 @@ def delimited_grid(path: PathLike, text: str, is_header: IsHeader) -> list[Row]:
     _, width, separator, start = max(candidates, key=lambda candidate: candidate[:2])
     if width == 1:
         separator = "\t"  # the commas of a lone column belong to its text
-    header = next(islice(_split(text[:200_000], separator), start, None), [])
+    header: Row = next(islice(_split(text[:200_000], separator), start, None), [])
     spaced = any(cell.startswith(" ") for cell in header[1:])
     rows = _all_rows(path, text, separator, spaced)
     return _rectangle(path, rows, start)

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from .errors import LexpectError
 from .tables import Columns, Table, TableSource, check_rows, read_table
 
-Source = TableSource | Iterable[str]
+Source: TypeAlias = TableSource | Iterable[str]
 """A text, several texts, a DataFrame or a file."""
 Shape = Literal["sentence", "position", "target", "word"]
 Indices = NDArray[np.intp]
@@ -79,34 +79,37 @@ def read_stimuli(
     columns: Columns = None,
 ) -> Stimuli:
     """Stimuli from texts, a DataFrame or a file, in whichever shape their columns give."""
-    if (source is None) == (file is None):
+    table = read_table(table_source(source, file), SHAPE_COLUMNS, columns, lines_as="sentence")
+    return stimuli_of(table, group)
+
+
+def table_source(source: Source | None, file: TableSource | None) -> TableSource:
+    """The table that a function's first argument, or else its `file`, stands for."""
+    if source is None and file is not None:
+        return file
+    if source is None or file is not None:
         raise LexpectError("Give either text to read or a table (--file), and not both.")
-    if file is None:
-        if isinstance(source, pd.DataFrame) or names_a_file(source):
-            file = source
-        else:
-            texts = [source] if isinstance(source, str) else list(source)  # type: ignore[arg-type]
-            file = texts[0] if len(texts) == 1 and names_a_file(texts[0]) else None
-            if file is None:
-                file = pd.DataFrame({"sentence": texts})
-    return stimuli_of(read_table(file, SHAPE_COLUMNS, columns, lines_as="sentence"), group)
+    if isinstance(source, pd.DataFrame | os.PathLike):
+        return source
+    texts = [source] if isinstance(source, str) else list(source)
+    if len(texts) == 1 and names_a_file(texts[0]):
+        return texts[0]
+    return pd.DataFrame({"sentence": texts})
 
 
-def stimuli_of(table: Table, group: str | None = None) -> Stimuli:
-    """Find the shape of a table that is already read."""
+def stimuli_of(table: Table, group: str | None = None, apart: Sequence[str] = ()) -> Stimuli:
+    """Find the shape of a table that is already read.
+
+    Rows that differ in a column of `apart` do not share a passage.
+    """
     shape = _shape(table, group)
     if shape == "word":
         return _running_text(table, group)
-    if shape == "target":
-        contexts, targets = table.texts(_context_role(table)), table.texts("target")
-        keys: list[Any] = list(zip(contexts, targets, strict=True))
-    else:
-        keys = table.texts("sentence")
+    roles = [_context_role(table), "target"] if shape == "target" else ["sentence"]
+    keys = list(zip(*map(table.texts, [*roles, *apart]), strict=True))
     numbering: dict[Any, int] = {}
     passage = np.array([numbering.setdefault(key, len(numbering)) for key in keys])
-    passages = [
-        key.split() if isinstance(key, str) else [*key[0].split(), key[1]] for key in numbering
-    ]
+    passages = [[*key[0].split(), *key[1 : len(roles)]] for key in numbering]
     starts = np.cumsum([0, *map(len, passages)])
     length = np.diff(starts)[passage]
     rows = np.arange(len(table))
@@ -118,7 +121,7 @@ def stimuli_of(table: Table, group: str | None = None) -> Stimuli:
         notes = np.where(length[rows] == 0, "the sentence is empty", "")
     elif shape == "target":
         offset = length - 1
-        notes = np.array(["" if target else "the target is empty" for target in targets])
+        notes = np.array(["" if key[1] else "the target is empty" for key in keys])
     else:
         position = table.numbers("position")
         _check_positions(table, position)

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from .errors import LexpectError
 from .grids import IsHeader, Row, column_key, delimited_grid, workbook_grid
 from .text import check_size, extension, normalise, read_text
 
-TableSource = pd.DataFrame | PathLike
+TableSource: TypeAlias = pd.DataFrame | PathLike
 Columns = Mapping[str, str] | None
 """The user's own name for each column that a command asks for."""
 

@@ -1,7 +1,7 @@
 """Writing result tables, in the format that the extension names."""
 
 import re
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import pandas as pd
 
@@ -40,17 +40,17 @@ def write_delimited(frame: pd.DataFrame, file: BinaryIO, separator: str = ",") -
     """UTF-8 text, with an apostrophe before any cell that a spreadsheet would run."""
     import polars as pl
 
-    columns = []
+    columns: dict[str, Any] = {}
     for name, column in frame.items():
         label = re.sub(f"({_FORMULA})", r"'\1", str(name), flags=re.DOTALL)
         if column.dtype == object or column.dtype.kind not in "biuf":
-            cells = pl.from_pandas(column.astype("string")).replace("", None)
-            columns.append(cells.str.replace(f"(?s)({_FORMULA})", "'$1").alias(label))
+            cells = pl.Series(column.astype("string")).replace("", None)
+            columns[label] = cells.str.replace(f"(?s)({_FORMULA})", "'$1")
         elif column.dtype.kind == "b":  # spelt so that both R and pandas read booleans
-            columns.append(pl.from_pandas(column).cast(pl.String).str.to_uppercase().alias(label))
+            columns[label] = pl.Series(column).cast(pl.String).str.to_uppercase()
         else:
-            columns.append(pl.from_pandas(column).alias(label))
-    pl.DataFrame({column.name: column for column in columns}).write_csv(file, separator=separator)
+            columns[label] = pl.from_pandas(column)
+    pl.DataFrame(columns).write_csv(file, separator=separator)
 
 
 def write_table(frame: pd.DataFrame, path: PathLike) -> None:
