@@ -7,6 +7,7 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import IO
 
@@ -19,6 +20,7 @@ from .text import extension
 DOCUMENT_END = "\0"
 DOCUMENT_RULES = {"blank-line": r"\n[^\S\n]*\n", "line": r"\n", "file": DOCUMENT_END}
 _TEXT_KINDS = ("", ".txt", ".text", ".md", ".conllu")
+_WORD_NUMBERS = re.compile(r"(\d{1,9})(?:-(\d{1,9}))?")
 _SPACES = " \n\t"
 _LONGEST_WORD = 50_000_000
 
@@ -28,6 +30,9 @@ class CorpusFile:
     path: Path
     genre: str
     """The folder it was found in, or else its own name."""
+
+    def matches(self, pattern: str) -> bool:
+        return fnmatch(self.path.name, pattern) or fnmatch(self.genre, pattern)
 
 
 def find_files(corpus: Sequence[PathLike]) -> list[CorpusFile]:
@@ -47,7 +52,7 @@ def find_files(corpus: Sequence[PathLike]) -> list[CorpusFile]:
 
 def _files_at(root: Path) -> Iterator[CorpusFile]:
     def own_genre(path: Path) -> str:
-        return re.sub(r"(?<=\D)[-_ ]*\d+$", "", path.name.split(".")[0])
+        return re.sub(r"(?<=.)[-_ ]\d+$", "", path.name.split(".")[0])
 
     if not root.is_dir():
         yield CorpusFile(root, own_genre(root))
@@ -103,8 +108,7 @@ def _conllu_blocks(file: IO[str], size: int) -> Iterator[str]:
                 words.append("\n\n")
             elif not line.strip():
                 covered = 0
-            elif span := re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", number):
-                if int(span[1]) > covered:
-                    words.append((" " if covered else "\n") + rest.partition("\t")[0])
-                    covered = int(span[2] or span[1])
+            elif (span := _WORD_NUMBERS.fullmatch(number)) and int(span[1]) > covered:
+                words.append((" " if covered else "\n") + rest.partition("\t")[0])
+                covered = int(span[2] or span[1])
         yield "".join(words)

@@ -1,12 +1,12 @@
 """A sparse table of counts, compressed in blocks of rows so that a few rows load at once."""
 
 import zlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from .errors import LexpectError
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from scipy import sparse
 
 BLOCK_ROWS = 64
-_GAP_BYTES, _COUNT_BYTES = 2, 5
+_GAP_BYTES, _COUNT_BYTES = 3, 5
 
 
 @dataclass(frozen=True)
@@ -57,27 +57,33 @@ class CountTable:
         return {f"{name}_{part}": getattr(self, part) for part in ("lengths", "offsets", "packed")}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], name: str, width: int) -> "CountTable":
+    def stored(cls, arrays: Mapping[str, NDArray[Any]], name: str, width: int) -> "CountTable":
         table = cls(width, *(arrays[f"{name}_{part}"] for part in ("lengths", "offsets", "packed")))
         has_blocks = len(table.offsets) == -(-len(table) // BLOCK_ROWS) + 1
         if not has_blocks or table.lengths.min() < 0 or table.lengths.max() > width:
             raise ValueError("The blocks do not match the rows.")
         return table
 
-    def rows(
-        self, words: ArrayLike, width: int | None = None, dtype: DTypeLike = np.int64
-    ) -> NDArray[Any]:
-        """These rows, dense, over the first `width` columns."""
-        words, width = np.asarray(words, dtype=np.intp), width or self.width
-        dense = np.zeros((len(words), width), dtype)
+    def cells(
+        self, words: ArrayLike, width: int | None = None
+    ) -> Iterator[tuple[NDArray[np.int64], NDArray[np.int64]]]:
+        """For each row, its columns below `width` and their counts. Rows in order load fastest."""
         loaded = -1
-        for place in np.argsort(words):
-            block, row = divmod(int(words[place]), BLOCK_ROWS)
+        for word in np.asarray(words).tolist():
+            block, row = divmod(word, BLOCK_ROWS)
             if block != loaded:
                 loaded, (starts, columns, counts) = block, self._block(block)
-            first = starts[row]
-            last = first + np.searchsorted(columns[first : starts[row + 1]], width)
-            dense[place, columns[first:last]] = counts[first:last]
+            first, last = starts[row : row + 2]
+            if width is not None:
+                last = first + columns[first:last].searchsorted(width)
+            yield columns[first:last].copy(), counts[first:last]
+
+    def rows(self, words: ArrayLike, width: int | None = None) -> NDArray[np.int64]:
+        """These rows, dense, over the first `width` columns."""
+        words = np.asarray(words, dtype=np.intp)
+        dense, order = np.zeros((len(words), width or self.width), np.int64), np.argsort(words)
+        for place, (columns, counts) in zip(order, self.cells(words[order], width), strict=True):
+            dense[place, columns] = counts
         return dense
 
     def matrix(self, width: int | None = None) -> "sparse.csr_array":

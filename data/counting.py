@@ -1,5 +1,6 @@
 """The two tasks of counting a corpus. Threads and Dask workers run the same functions."""
 
+from string import ascii_letters, digits
 from typing import NamedTuple
 
 import numba
@@ -16,15 +17,11 @@ Ids = NDArray[np.int32]
 BREAK = -2
 """In a stream of word ids: a place that no window crosses."""
 
+_GROUP = 16
+
 # Blanks the ASCII bytes that no token holds, so that few distinct pieces are left for Python.
-_BLANKS = bytes(
-    ord(chr(byte).lower())
-    if byte < 128 and (chr(byte).isalnum() or chr(byte) in "'" + DOCUMENT_END)
-    else byte
-    if byte >= 128
-    else ord(" ")
-    for byte in range(256)
-)
+_KEPT = (ascii_letters + digits + "'" + DOCUMENT_END).encode() + bytes(range(128, 256))
+_BLANKS = bytes(byte if byte in _KEPT else ord(" ") for byte in range(256)).lower()
 
 
 class Scan(NamedTuple):
@@ -64,22 +61,22 @@ def _expand(pieces: Ids, starts: NDArray[np.int64]) -> Ids:
 
 
 def count_windows(
-    ids: Ids, column_of: Ids, shape: tuple[int, int], window: int
+    ids: Ids, column_of: Ids, shape: tuple[int, int], weights: Ids
 ) -> sparse.csr_array:
-    """Co-occurrence counts of the words in ids[window:-window]; the margins are context only.
+    """Co-occurrence counts, in which a neighbour at distance d adds weights[d - 1].
 
-    Words from shape[0] on get no row, and `column_of` is -1 for words that are not context words.
+    The first and last len(weights) ids are context only. Words from shape[0] on get no row,
+    and `column_of` is -1 for words that are not context words.
     """
-    columns = np.where(ids < 0, ids, column_of[ids]).astype(np.int16)
-    starts, indices, counts = _count(ids, columns, *shape, window)
+    columns = np.where(ids < 0, ids, column_of[ids])
+    starts, indices, counts = _count(ids, columns, *shape, weights)
     return sparse.csr_array((counts.astype(np.int64), indices.copy(), starts), shape=shape)
 
 
 @numba.njit(cache=True, nogil=True)
-def _count(
-    ids: Ids, columns: NDArray[np.int16], rows: int, width: int, window: int
-) -> tuple[Ids, Ids, Ids]:
+def _count(ids: Ids, columns: Ids, rows: int, width: int, weights: Ids) -> tuple[Ids, Ids, Ids]:
     # Visiting a word's occurrences together keeps its row of counts in the processor's cache.
+    window = len(weights)
     ends = np.zeros(rows + 1, np.int64)
     for place in range(window, len(ids) - window):
         if 0 <= ids[place] < rows:
@@ -96,21 +93,26 @@ def _count(
 
     starts = np.zeros(rows + 1, np.int32)
     indices, counts = np.empty(room + 1, np.int32), np.empty(room + 1, np.int32)
-    row = np.zeros(width + 1, np.int32)  # the first cell takes the words that are no context
+    # Cell 0 takes the words that are no context. Most rows leave most groups of cells untouched.
+    row = np.zeros(width + 1 + _GROUP, np.int32)
+    touched = np.zeros(width // _GROUP + 1, np.bool_)
     first = filled = 0
     for word in range(rows):
         for place in places[first : ends[word]]:
             for step in (-1, 1):
-                for distance in range(1, window + 1):
-                    column = columns[place + step * distance]
-                    if column == BREAK:
+                for distance in range(window):
+                    cell = columns[place + step * (distance + 1)] + 1
+                    if cell == BREAK + 1:
                         break
-                    row[column + 1] += 1
-        if ends[word] > first:
-            for cell in range(width):
-                if row[cell + 1]:
-                    indices[filled], counts[filled] = cell, row[cell + 1]
-                    row[cell + 1] = 0
-                    filled += 1
+                    row[cell] += weights[distance]
+                    touched[cell // _GROUP] = True
+        row[0] = 0
+        for group in range(len(touched)):
+            if touched[group]:
+                touched[group] = False
+                for cell in range(group * _GROUP, (group + 1) * _GROUP):
+                    indices[filled], counts[filled] = cell - 1, row[cell]
+                    filled += row[cell] > 0
+                    row[cell] = 0
         first, starts[word + 1] = ends[word], filled
     return starts, indices[:filled], counts[:filled]

@@ -1,7 +1,7 @@
 """A semantic space: co-occurrence counts, their vocabulary and settings, and its file."""
 
-import zipfile
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .archive import BUNDLED, open_archive, save_archive
+from .associates import Associates
 from .atomic import PathLike
 from .count_table import CountTable
 from .vocabulary import Vocabulary
@@ -37,7 +38,10 @@ class Space:
     """Row i counts the context words near word i. Rarer words than the last have no row."""
     window: int
     min_count: int
-    held_out: tuple[Document, ...]
+    held_out: tuple[Document, ...] = ()
+    associates: Associates | None = None
+    origin: Mapping[str, Any] = field(default_factory=dict)
+    """The corpus files and the other settings that it was built with, for the record."""
 
     def __repr__(self) -> str:
         return (
@@ -58,6 +62,11 @@ class Space:
     def has_row(self, ids: NDArray[Any]) -> NDArray[np.bool_]:
         return (ids >= 0) & (ids < len(self.counts))
 
+    def lack_rows(self, words: Sequence[str]) -> NDArray[np.bool_]:
+        """Which words as typed have no vector."""
+        tokens = self.vocabulary.encode(words)
+        return ~(tokens.mean_over_heads(self.has_row(tokens.ids)) == 1)
+
     def why_no_row(self, word: str) -> str:
         """Why a word as typed has no vector, or ''."""
         tokens = self.vocabulary.encode([word])
@@ -71,12 +80,14 @@ class Space:
         header = self.vocabulary.header() | {
             "window": self.window,
             "min_count": self.min_count,
+            "origin": dict(self.origin),
             "held_out": [(text.name, text.genre, len(text.ids)) for text in self.held_out],
         }
         held_out = np.concatenate([np.empty(0, np.int32), *(text.ids for text in self.held_out)])
         arrays = self.vocabulary.arrays() | self.counts.arrays("counts")
         arrays |= {"context_ids": self.context_ids, "held_out": held_out}
-        save_archive(path, _KIND, _FORMAT, header, arrays, zipfile.ZIP_DEFLATED)
+        arrays |= self.associates.arrays() if self.associates else {}
+        save_archive(path, _KIND, _FORMAT, header, arrays)
 
 
 SpaceSource = Space | PathLike | None
@@ -92,7 +103,7 @@ def load_space(source: SpaceSource = None) -> Space:
         is_bundled = source == BUNDLED_SPACE
         vocabulary = bundled_vocabulary() if is_bundled else Vocabulary.stored(header, arrays)
         context_ids, held_out = arrays["context_ids"], arrays["held_out"]
-        counts = CountTable.from_arrays(arrays, "counts", len(context_ids))
+        counts = CountTable.stored(arrays, "counts", len(context_ids))
         if max(context_ids.max(), held_out.max(initial=0), len(counts) - 1) >= len(
             vocabulary.words
         ):
@@ -102,7 +113,9 @@ def load_space(source: SpaceSource = None) -> Space:
             documents.append(Document(name, genre, held_out[first : first + length]))
             first += length
         window, min_count = int(header["window"]), int(header["min_count"])
-        return Space(vocabulary, context_ids, counts, window, min_count, tuple(documents))
+        associates = Associates.stored(arrays, len(counts))
+        parts = (counts, window, min_count, tuple(documents), associates, header.get("origin", {}))
+        return Space(vocabulary, context_ids, *parts)
 
 
 @cache

@@ -9,18 +9,19 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from fnmatch import fnmatch
-from itertools import chain, zip_longest
+from itertools import chain, groupby, zip_longest
 from typing import IO, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from .associates import Associates, distance_weights
 from .corpus import DOCUMENT_END, CorpusFile, read_chunks
 from .count_table import CountTable
 from .counting import BREAK, Ids, count_windows, scan_text
 from .errors import LexpectError
+from .lemma_repair import repaired_lemma
 from .progress import Progress, silent
 from .space import GAP, Document, Space
 from .tokens import Tokeniser
@@ -41,13 +42,19 @@ class BuildSettings:
     """The most documents to set aside."""
     documents: Mapping[str, str] = field(default_factory=dict)
     """For patterns of file names, what ends a document. The last match holds."""
+    associates: int = 0
+    """The most associates to keep for a word; with 0, none are counted."""
+    weights: Mapping[str, int] = field(default_factory=dict)
+    """For patterns of file names, how many times their text counts towards associates."""
     seed: int = 0
     chunk_size: int = 4_000_000
     """Characters of one task in the first pass; half as many tokens make one in the second."""
 
-    def document_rule(self, file: CorpusFile) -> str:
-        matching = (rule for name, rule in self.documents.items() if fnmatch(file.path.name, name))
-        return ["blank-line", *matching][-1]
+
+def for_file(by_pattern: Mapping[str, Any], file: CorpusFile, otherwise: Any) -> Any:
+    """The value of the last pattern that the file matches."""
+    matching = [value for pattern, value in by_pattern.items() if file.matches(pattern)]
+    return matching[-1] if matching else otherwise
 
 
 class Workers(NamedTuple):
@@ -82,6 +89,7 @@ class _Stream:
         self.documents: list[_Span] = []
         """Those long enough to be set aside."""
         self.genre_sizes: Counter[str] = Counter()
+        self.file_ends: dict[CorpusFile, int] = {}
         self._document_start = 0
 
     def append(self, source: CorpusFile, tokens: list[str], places: Ids) -> None:
@@ -96,6 +104,7 @@ class _Stream:
         self._document_start = int(bounds[-1])
         self.genre_sizes[source.genre] += len(ids)
         self.size += len(ids)
+        self.file_ends[source] = self.size
         self._file.write(ids.data)
 
     def read(self, first: int, last: int) -> Ids:
@@ -133,15 +142,27 @@ def build_space(
                 f"The corpus has {vocabulary.corpus_size:,} words, and too few that occur "
                 f"{settings.min_count} times. Give more text, or a lower --min-count."
             )
-        counts = _count(stream, word_of, context_ids, rows, settings, workers, progress)
-    content_of = np.where((word_of >= 0) & np.append(is_content, [0, 0])[word_of], word_of, GAP)
+        counter = _Counter(stream, word_of, rows, settings.chunk_size // 2, workers, progress)
+        flat = np.ones(settings.window, np.int32)
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            counts = counter.count("Counting windows", context_ids, flat, {})
+            table = CountTable.pack(counts, threads.map)
+        associates = None
+        if settings.associates:
+            every = np.where(is_content[:rows], np.arange(rows), UNKNOWN)
+            tapered = distance_weights(settings.window)
+            counts = counter.count("Counting associates", every, tapered, settings.weights)
+            associates = Associates.select(counts, vocabulary.frequencies, settings.associates)
+    content_of = np.where(np.isin(word_of, np.flatnonzero(is_content)), word_of, np.int32(GAP))
     held_out = tuple(
         Document(f"{span.file.path.name}:{span.first}", span.file.genre, content_of[opening])
         for span, opening in zip(spans, openings, strict=True)
     )
-    with ThreadPoolExecutor(os.cpu_count()) as threads:
-        table = CountTable.pack(counts, threads.map)
-    return Space(vocabulary, context_ids, table, settings.window, settings.min_count, held_out)
+    recorded = ("documents", "associates", "weights", "seed")
+    origin = {name: getattr(settings, name) for name in recorded}
+    origin["files"] = [file.path.name for file in files]
+    parts = (table, settings.window, settings.min_count, held_out, associates, origin)
+    return Space(vocabulary, context_ids, *parts)
 
 
 def _tokenise(
@@ -155,7 +176,9 @@ def _tokenise(
 
     def tasks() -> Iterator[tuple[str]]:
         for file in files:
-            for chunk in read_chunks(file.path, settings.document_rule(file), settings.chunk_size):
+            for chunk in read_chunks(
+                file.path, for_file(settings.documents, file, "blank-line"), settings.chunk_size
+            ):
                 sources.append(file)
                 yield (chunk,)
 
@@ -186,6 +209,9 @@ def _vocabulary(
     for first in range(0, len(forms), 20_000):
         progress("Finding lemmas", first, len(forms))
         lemmas += map(settings.tokeniser.lemma, forms[first : first + 20_000])
+    if settings.tokeniser.lemmas and settings.tokeniser.language == "en":
+        seen = dict(zip(forms, stream.counts[1:].tolist(), strict=True))
+        lemmas = [repaired_lemma(*pair, seen) for pair in zip(forms, lemmas, strict=True)]
     distinct, codes = number_distinct(lemmas)
     totals = np.bincount(codes, stream.counts[1:], len(distinct)).astype(np.int64)
     listed = np.flatnonzero(totals >= min(_LISTED_COUNT, settings.min_count)).tolist()
@@ -206,26 +232,44 @@ def _vocabulary(
     return vocabulary, np.insert(word_of, _END, BREAK)
 
 
-def _count(
-    stream: _Stream,
-    word_of: Ids,
-    context_ids: NDArray[np.int32],
-    rows: int,
-    settings: BuildSettings,
-    workers: Workers,
-    progress: Progress,
-) -> sparse.csr_array:
-    shape, window = (rows, len(context_ids)), settings.window
-    column_of = np.full(word_of.max() + 3, UNKNOWN, np.int32)
-    column_of[context_ids] = np.arange(len(context_ids))
-    step = max(1, settings.chunk_size // 2)
-    firsts = range(0, stream.size, step)
-    tasks = (
-        (word_of[stream.read(first - window, last + window)], column_of, shape, window)
-        for first, last in zip(firsts, [*firsts[1:], stream.size], strict=True)
-    )
-    total = sparse.csr_array(shape, dtype=np.int64)
-    for number, counts in enumerate(workers.map(count_windows, tasks), 1):
-        total += counts
-        progress("Counting windows", min(number * step, stream.size), stream.size)
-    return total
+@dataclass(frozen=True)
+class _Counter:
+    stream: _Stream
+    word_of: Ids
+    rows: int
+    step: int
+    workers: Workers
+    progress: Progress
+
+    def count(
+        self, stage: str, context_ids: NDArray[Any], by_distance: Ids, weights: Mapping[str, int]
+    ) -> sparse.csr_array:
+        """One pass. Column j counts word context_ids[j], or nothing if that is UNKNOWN."""
+        shape, margin = (self.rows, len(context_ids)), len(by_distance)
+        column_of = np.full(self.word_of.max() + 3, UNKNOWN, np.int32)
+        column_of[context_ids[context_ids >= 0]] = np.flatnonzero(context_ids >= 0)
+        parts = list(self._parts(weights))
+        tasks = (
+            (
+                self.word_of[self.stream.read(first - margin, last + margin)],
+                column_of,
+                shape,
+                by_distance * weight,
+            )
+            for first, last, weight in parts
+        )
+        total = sparse.csr_array(shape, dtype=np.int64)
+        for part, counts in zip(parts, self.workers.map(count_windows, tasks), strict=True):
+            total += counts
+            self.progress(stage, part[1], self.stream.size)
+        return total
+
+    def _parts(self, weights: Mapping[str, int]) -> Iterator[tuple[int, int, int]]:
+        """Stretches of the corpus that have one weight."""
+        start, ends, step = 0, self.stream.file_ends, max(self.step, 1)
+        for weight, files in groupby(ends, lambda file: for_file(weights, file, 1)):
+            end = max(ends[file] for file in files)
+            yield from (
+                (first, min(first + step, end), weight) for first in range(start, end, step)
+            )
+            start = end

@@ -4,6 +4,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from .errors import LexpectError
+from .lemma_repair import ENGLISH_LEMMAS
 from .text import normalise
 
 _LONGEST_LEMMATISED = 60
@@ -41,6 +42,8 @@ class Tokeniser:
         is_kept = token[0].isdigit() or len(token) > _LONGEST_LEMMATISED
         if is_kept or not self.lemmas or self.language is None:
             return token
+        if self.language == "en" and token in ENGLISH_LEMMAS:
+            return ENGLISH_LEMMAS[token]
         import simplemma
 
         parts = split_tokens(simplemma.lemmatize(token, self.language))

@@ -5,18 +5,19 @@ m <- (1 - update_weight) * m + update_weight * p(w)      after each content word
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..data.errors import LexpectError
 from ..data.progress import Progress, silent
 from ..data.space import Space, SpaceSource, load_space
 from ..data.vocabulary import number_distinct
+from .ice_gains import Text, Vectors, context_gains
 
 Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.intp]
@@ -27,7 +28,13 @@ class IceSettings:
     prior_weight: float
     sample_size: float
     dimensions: int
-    """How many of the space's context words to use."""
+    """How many of the space's context words to count over."""
+    associates: bool = False
+    """Whether p(w) comes from the space's associates, in place of those counts."""
+    own_weight: float = 0.0
+    """The share of a content word's p(w) that lies on the word itself. Needs associates."""
+    background: float = 0.0
+    """The share of the expectation that stays on the null context. Needs associates."""
 
     @property
     def update_weight(self) -> float:
@@ -36,8 +43,15 @@ class IceSettings:
 
 PRESETS = {
     "paper": IceSettings(prior_weight=3800, sample_size=500, dimensions=500),
-    "default": IceSettings(prior_weight=2800, sample_size=500, dimensions=5000),
+    "default": IceSettings(2800, 500, 5000, associates=True, own_weight=0.1, background=0.25),
 }
+
+
+class Vector(NamedTuple):
+    """p(w), on the context words where it may be above zero."""
+
+    columns: NDArray[np.int64]
+    p: Floats
 
 
 class Ice(NamedTuple):
@@ -82,11 +96,28 @@ class IceModel:
         """(words, context words): the raw counts of words that have a row."""
         return self.space.counts.rows(ids, self.settings.dimensions)
 
-    def distributions(self, ids: ArrayLike, dtype: DTypeLike = np.float64) -> Floats:
-        """(words, context words): p(w), all zero if the word met no context word."""
-        p = self.space.counts.rows(ids, self.settings.dimensions, dtype)
-        p /= np.maximum(p.sum(axis=1, keepdims=True), 1)
-        return p
+    def distributions(self, ids: ArrayLike) -> Floats:
+        """(words, context words): the counts as shares, all zero for a word that has none."""
+        counts = self.counts(ids)
+        return counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+
+    @cached_property
+    def null_context(self) -> Floats:
+        """m before any word, over the columns that `vectors` uses."""
+        if not (self.settings.associates and self.space.associates):
+            return self.prior
+        margins = np.maximum(self.space.associates.margins, 1e-9)
+        return margins / margins.sum()
+
+    def vectors(self, ids: Indices) -> Iterator[Vector]:
+        """p(w) as ICE reads it, for words that have a row. Ids in order load fastest."""
+        if self.settings.associates and self.space.associates:
+            for word, cells in zip(ids, self.space.associates.cells(ids), strict=True):
+                is_context = self.space.associates.margins[word] > 0
+                yield _with_own_share(word, *cells, self.settings.own_weight * is_context)
+            return
+        for columns, counts in self.space.counts.cells(ids, self.settings.dimensions):
+            yield Vector(columns, counts / counts.sum())
 
     def read(
         self,
@@ -103,7 +134,7 @@ class IceModel:
         """
         tokens = self.space.vocabulary.encode(words)
         wanted = np.arange(len(words)) if wanted is None else wanted
-        scored = tokens.heads() & np.isin(tokens.owners(), wanted)
+        scored = tokens.heads() & np.isin(tokens.owners(), wanted, kind="table")
         values = self.read_ids(
             tokens.ids, tokens.is_content, tokens.starts[starts], update_weights, scored, progress
         )
@@ -128,40 +159,37 @@ class IceModel:
         weights = np.atleast_1d(update_weights).astype(float)
         known = np.flatnonzero(self.space.has_row(ids))
         distinct, rows = np.unique(ids[known], return_inverse=True)
-        p = self.distributions(distinct)
-        has_vector = p.any(axis=1)[rows]
-        known, rows = known[has_vector], rows[has_vector]
-        passages = np.searchsorted(np.asarray(starts), known, side="right")
-        is_scored = np.ones(len(known), bool) if scored is None else scored[known]
         values = Ice(np.full(len(ids), np.nan), np.full((len(weights), len(ids)), np.nan))
-        values.distinctiveness[known] = relative_entropy(p, self.prior)[rows]
-        values.gain[:, known] = _context_gains(
-            p, self.prior, weights, rows, passages, is_content[known], is_scored, progress
+        if not len(known):
+            return values
+        null, vectors = self.null_context, list(self.vectors(distinct))
+        alone = np.array([relative_entropy(p, null[columns]) for columns, p in vectors])
+        packed = Vectors(
+            np.cumsum([0, *(len(vector.p) for vector in vectors)]),
+            np.concatenate([vector.columns.astype(np.uint32) for vector in vectors]),
+            np.concatenate([vector.p for vector in vectors]),
         )
+        has_vector = np.diff(packed.starts)[rows] > 0
+        known, rows = known[has_vector], rows[has_vector]
+        is_first = np.diff(np.searchsorted(np.asarray(starts), known, "right"), prepend=-1) > 0
+        is_scored = np.ones(len(known), bool) if scored is None else scored[known]
+        text = Text(rows, is_first, is_scored, is_content[known])
+        values.distinctiveness[known] = alone[rows]
+        background = self.settings.background
+        values.gain[:, known] = context_gains(text, packed, null, weights, background, progress)
         return values
 
 
-def _context_gains(
-    p: Floats,
-    prior: Floats,
-    weights: Floats,
-    rows: Indices,
-    passages: Indices,
-    is_content: NDArray[np.bool_],
-    is_scored: NDArray[np.bool_],
-    progress: Progress,
-) -> Floats:
-    """KL(p || prior) - KL(p || m), which is the sum of p log2(m / prior)."""
-    gains = np.full((len(weights), len(rows)), np.nan)
-    expectation, current = prior, -1
-    for place, row in enumerate(rows):
-        if passages[place] != current:
-            expectation, current = prior, passages[place]
-        if is_scored[place]:
-            gains[:, place] = np.log2(expectation / prior) @ p[row]
-        if is_content[place]:
-            expectation = updated(expectation, p[row], weights[:, None])
-    return gains
+def _with_own_share(word: int, columns: NDArray[np.int64], counts: Floats, share: float) -> Vector:
+    """Smooth a word's associates towards the word itself, so that a prime which has the target
+    among its associates, or the reverse, overlaps with it directly."""
+    p = counts * ((1 - share) / max(counts.sum(), 1))
+    if not (share and len(p)):
+        return Vector(columns, p)
+    is_own = columns == word
+    if is_own.any():
+        return Vector(columns, p + share * is_own)
+    return Vector(np.append(columns, word), np.append(p, share))
 
 
 def ice_model(
@@ -171,7 +199,10 @@ def ice_model(
     sample_size: float | None = None,
     dimensions: int | None = None,
 ) -> IceModel:
-    """The model of a preset, with any of its settings replaced."""
+    """The model of a preset, with any of its settings replaced.
+
+    A number of `dimensions` asks for plain counts, even if the space has associates.
+    """
     if preset not in PRESETS:
         raise LexpectError(f"There is no preset {preset!r}; use {' or '.join(PRESETS)}.")
     given: dict[str, Any] = {
@@ -188,6 +219,8 @@ def ice_model(
     if dimensions is not None and dimensions > width:
         raise LexpectError(f"The space has {width:,} context words, fewer than {dimensions:,}.")
     settings = replace(PRESETS[preset], **given)
+    if dimensions is not None or space.associates is None:
+        settings = replace(settings, associates=False, own_weight=0.0, background=0.0)
     return IceModel(space, replace(settings, dimensions=min(settings.dimensions, width)))
 
 
@@ -199,3 +232,28 @@ def missing_notes(model: IceModel, words: Sequence[str], values: Floats) -> NDAr
     reasons = [space.why_no_row(word) or "never seen near a context word" for word in distinct]
     notes[missing] = np.array(reasons, object)[codes]
     return notes
+
+
+def ice_columns(
+    model: IceModel,
+    words: Sequence[str],
+    starts: Indices,
+    wanted: NDArray[np.bool_],
+    draws: Floats | None = None,
+    progress: Progress = silent,
+) -> dict[str, Floats]:
+    """The output columns for each word. Only the `wanted` words get values.
+
+    With `draws` of the update weight, these are posterior medians with 95% intervals.
+    """
+    # ICE need not be monotone in the weight, so the ends of its interval would not be enough.
+    weights = None if draws is None else np.quantile(draws, np.linspace(0, 1, 41))
+    places = np.where(wanted, np.arange(len(words)), -1)
+    alone, gains = model.read(words, starts, weights, places, progress)
+    gain, intervals = gains[0], {}
+    if draws is not None:
+        lower, gain, upper = np.quantile(gains, [0.025, 0.5, 0.975], axis=0)
+        intervals = {"ice_bits_lower": alone - upper, "ice_bits_upper": alone - lower}
+        intervals |= {"context_gain_bits_lower": lower, "context_gain_bits_upper": upper}
+    values = {"ice_bits": alone - gain, "distinctiveness_bits": alone, "context_gain_bits": gain}
+    return values | intervals
