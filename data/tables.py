@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -105,6 +105,10 @@ class Table:
             f"{self.name}, column '{self.label(role)}': cannot tell whether the comma in "
             f"{with_comma.iloc[0]!r} marks decimals or thousands. Save numbers as 1234.5."
         )
+
+    def only(self, is_kept: pd.Series) -> "Table":
+        """The table with some of its columns."""
+        return replace(self, frame=self.frame.loc[:, is_kept.to_numpy()])
 
     def with_results(
         self, results: Mapping[str, Any], rows: NDArray[np.intp] | None = None

@@ -1,0 +1,157 @@
+"""Surprisal by region, its contrasts between conditions, and their means over items."""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from ..data.errors import LexpectError
+from ..data.experiments import CRITICAL_POSITION, marked_words
+from ..data.prediction_formulas import Formula
+from ..data.shapes import Stimuli
+from ..inference.token_columns import INTERVAL, Columns
+from ..models.settings import Settings
+from .verdicts import main_verdict, sentence_spans
+
+SPILLOVER = 2
+"""Aligned sentences get the disambiguating word and this many after it as regions."""
+_KEYS = ["item", "condition", "region"]
+
+
+def region_table(
+    stimuli: Stimuli, columns: Columns, unpruned: Columns, settings: Settings
+) -> pd.DataFrame:
+    """A region has the sum of its words' surprisals, and the ratios at its last word."""
+    table = stimuli.table
+    cells = pd.DataFrame({role: table.texts(role) for role in _KEYS[:2]}).iloc[stimuli.rows]
+    cells["word"], cells["passage"] = stimuli.targets, stimuli.passage_of_rows()
+    _check_one_passage_each(cells[cells["word"] >= 0], table.name)
+    if table.find("region") is None:
+        cells = pd.DataFrame(_aligned(stimuli, cells, unpruned, settings), columns=[*_KEYS, "word"])
+    else:
+        cells["region"] = np.array(table.texts("region"), object)[stimuli.rows]
+    ratios = [f"{ambiguity.key}_log2_ratio" for ambiguity in settings.ambiguities]
+    surprisal = np.where(columns["tokens"] == 0, 0, columns["surprisal_bits"])
+    rows = []
+    for key, found in cells.groupby(_KEYS, sort=False)["word"]:
+        words = np.unique(found[found >= 0])
+        at_end = [columns[name][words[-1]] if len(words) else np.nan for name in ratios]
+        rows.append(
+            (*key, " ".join(stimuli.words[w] for w in words), surprisal[words].sum(), *at_end)
+        )
+    return pd.DataFrame(rows, columns=[*_KEYS, "text", "surprisal_bits", *ratios])
+
+
+def _check_one_passage_each(cells: pd.DataFrame, name: str) -> None:
+    passages = cells.groupby(_KEYS[:2], sort=False)["passage"].nunique()
+    for item, condition in passages.index[passages > 1]:
+        raise LexpectError(
+            f"In {name}, item {item} has several sentences in condition {condition}."
+        )
+
+
+def _aligned(
+    stimuli: Stimuli, cells: pd.DataFrame, columns: Columns, settings: Settings
+) -> Iterator[tuple[str, str, str, int]]:
+    """Each item's shared words, as regions counted from the disambiguating one."""
+    marked = marked_words(stimuli, CRITICAL_POSITION)
+    verdicts = filter(None, (main_verdict(columns, s, settings) for s in sentence_spans(columns)))
+    behind = {each.disambiguating: each.behind_bits for each in verdicts}
+    versions = cells[cells["word"] >= 0].drop_duplicates(_KEYS[:2])
+    spans = list(map(range, stimuli.starts, stimuli.starts[1:]))
+    # Shorter versions come first, so that a contrast is an item less its longer control.
+    sizes = versions["passage"].map(lambda p: sum(len(stimuli.words[w]) for w in spans[p]))
+    order = sizes.groupby(versions["condition"].to_numpy()).transform("mean").to_numpy()
+    for item, rows in versions.assign(order=order).groupby("item", sort=False):
+        rows = rows.sort_values("order", kind="stable")
+        shared = _shared_words(stimuli.words, [spans[passage] for passage in rows["passage"]])
+        named = {
+            spans[p].start + at: np.inf for p in rows["passage"] if (at := marked[p]) is not None
+        }
+        scores = [max((named or behind).get(word, -np.inf) for word in words) for words in shared]
+        if len(rows) < 2 or max(scores, default=-np.inf) == -np.inf:
+            reason = (
+                "its conditions share no disambiguating word"
+                if len(rows) > 1
+                else "it has one condition"
+            )
+            if named or len(rows) < 2 or not shared:
+                raise LexpectError(f"Item {item} cannot be aligned: {reason}.")
+            yield from ((item, condition, "not aligned", -1) for condition in rows["condition"])
+            continue
+        anchor = int(np.argmax(scores))
+        for offset, words in enumerate(shared[anchor : anchor + SPILLOVER + 1]):
+            for condition, word in zip(rows["condition"], words, strict=True):
+                yield item, condition, f"critical+{offset}" if offset else "critical", word
+
+
+def _shared_words(words: Sequence[str], spans: Sequence[range]) -> list[tuple[int, ...]]:
+    """The words that all versions have, in order, as their index in each."""
+    first, *others = ([re.sub(r"\W", "", words[w]).casefold() for w in span] for span in spans)
+    matches = [{i: spans[0][i] for i in range(len(first))}]
+    for span, other in zip(spans[1:], others, strict=True):
+        blocks = SequenceMatcher(None, first, other, autojunk=False).get_matching_blocks()
+        matches.append({i + k: span[j + k] for i, j, size in blocks for k in range(size)})
+    shared = [i for i in range(len(first)) if first[i] and all(i in each for each in matches)]
+    return [tuple(each[i] for each in matches) for i in shared]
+
+
+def _crossed(conditions: Sequence[str]) -> Sequence[str]:
+    """Four conditions in the order a1 b1, a1 b2, a2 b1, a2 b2, where their names show that."""
+    for separator in "_./ -":
+        parts = [name.split(separator) for name in conditions]
+        levels = [list(dict.fromkeys(column)) for column in zip(*parts, strict=False)]
+        if len(set(map(len, parts))) == 1 and sorted(len(x) for x in levels if len(x) > 1) == [
+            2,
+            2,
+        ]:
+            return sorted(
+                conditions, key=lambda c: list(map(list.index, levels, c.split(separator)))
+            )
+    return conditions
+
+
+def contrast_table(regions: pd.DataFrame) -> pd.DataFrame:
+    """Within each item and region: every difference of two conditions, and of four the 2 x 2."""
+    rank = {name: i for i, name in enumerate(regions["condition"].unique())}
+    rows = []
+    for (item, region), cells in regions.groupby(["item", "region"], sort=False):
+        bits = dict(zip(cells["condition"], cells["surprisal_bits"], strict=True))
+        names = sorted(bits, key=rank.__getitem__)
+        contrasts = {f"{a} - {b}": bits[a] - bits[b] for a, b in combinations(names, 2)}
+        if len(names) == 4:
+            a, b, c, d = _crossed(names)
+            contrasts[f"({a} - {b}) - ({c} - {d})"] = bits[a] - bits[b] - bits[c] + bits[d]
+        is_aligned = region != "not aligned"
+        rows += [(item, region, name, x if is_aligned else np.nan) for name, x in contrasts.items()]
+    if not rows:
+        raise LexpectError("No item has two conditions to contrast.")
+    return pd.DataFrame(rows, columns=["item", "region", "contrast", "surprisal_bits"])
+
+
+def effect_table(contrasts: pd.DataFrame) -> pd.DataFrame:
+    """Each contrast's mean over items, with a t interval."""
+    from scipy.special import stdtrit
+
+    groups = contrasts.groupby(["contrast", "region"], sort=False)["surprisal_bits"]
+    effects = groups.agg(items="count", surprisal_bits="mean")
+    margin = groups.sem() * stdtrit(effects["items"] - 1, (1 + INTERVAL) / 2)
+    return effects.assign(
+        low=effects["surprisal_bits"] - margin,
+        high=effects["surprisal_bits"] + margin,
+        items_positive=groups.agg(lambda bits: (bits > 1e-9).sum()).astype(int),
+    ).reset_index()
+
+
+def prediction_table(regions: pd.DataFrame, formulas: Sequence[Formula]) -> pd.DataFrame:
+    if not formulas:
+        raise LexpectError("--by prediction needs a SyntaxGym suite that has formulas.")
+    rows = []
+    for item, cells in regions.groupby("item", sort=False):
+        bits = cells.set_index(["condition", "region"])["surprisal_bits"].to_dict()
+        rows += [(item, n, each.holds(bits), each.text) for n, each in enumerate(formulas, 1)]
+    columns = ["item", "prediction", "holds", "formula"]
+    return pd.DataFrame(rows, columns=columns).astype({"holds": "boolean"})

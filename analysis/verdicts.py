@@ -1,0 +1,126 @@
+"""For each sentence: is it a garden path, at which word, and how strong."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..data.shapes import Stimuli
+from ..inference.token_columns import Columns, probability_column
+from ..models.ambiguities import Ambiguity
+from ..models.settings import Settings
+
+_CERTAIN_BITS = 60.0
+
+
+class Verdict(NamedTuple):
+    """How one ambiguity of a sentence ends. Words are indices into the columns."""
+
+    ambiguity: Ambiguity
+    reading: str
+    """The reading that wins by the last word."""
+    verb: int
+    disambiguating: int | None
+    """None if the winner led clearly from the verb on."""
+    behind_bits: float
+    """How far the winner trailed on the word before that one; negative if it led."""
+    is_garden_path: bool
+
+
+def sentence_spans(columns: Columns) -> list[range]:
+    starts = np.flatnonzero(columns["starts_sentence"]).tolist()
+    return list(map(range, starts, [*starts[1:], len(columns["tokens"])]))
+
+
+def main_verdict(columns: Columns, span: range, settings: Settings) -> Verdict | None:
+    """Of the sentence's ambiguities, the one that misled most. The columns must be unpruned."""
+    return max(
+        _verdicts(columns, span, settings),
+        key=lambda each: (each.is_garden_path, max(each.behind_bits, 0)),
+        default=None,
+    )
+
+
+def _verdicts(columns: Columns, span: range, settings: Settings) -> Iterator[Verdict]:
+    last, clear = span[-1], math.log2(settings.threshold)
+    for ambiguity in settings.ambiguities:
+        sites = columns[f"{ambiguity.key}_site"][span.start : span.stop]
+        final = [columns[probability_column(ambiguity, name)][last] for name in ambiguity.names[:2]]
+        if not (sites[-1] >= 0 and max(final) > 0.5):
+            continue
+        winner, verb = int(final[1] > final[0]), span.start + int(np.argmax(sites == sites[-1]))
+        bits = np.nan_to_num(columns[f"{ambiguity.key}_log2_ratio"][verb : last + 1])
+        lead = np.clip(-bits if winner else bits, -_CERTAIN_BITS, _CERTAIN_BITS)
+        gains = np.where(lead[:-1] < clear, np.diff(lead), 0)
+        if not np.any(gains > 0):
+            yield Verdict(ambiguity, ambiguity.names[winner], verb, None, -lead[0], False)
+            continue
+        before = int(gains.argmax())
+        # In 'knew that', no word has yet been given a place in the wrong frame.
+        has_misled = (before > 0 or ambiguity.is_about_attachment) and -lead[before] >= clear
+        yield Verdict(
+            ambiguity, ambiguity.names[winner], verb, verb + before + 1, -lead[before], has_misled
+        )
+
+
+_TYPES = {
+    "garden_path": "boolean",
+    "ambiguity": object,
+    "verb": object,
+    "final_reading": object,
+    "disambiguating_position": "Int64",
+    "disambiguating_word": object,
+    "times_behind": float,
+    "disambiguating_surprisal_bits": float,
+    "surprisal_bits": float,
+    "note": object,
+}
+
+
+def _summary(stimuli: Stimuli, columns: Columns, span: range, settings: Settings) -> dict[str, Any]:
+    verdict = main_verdict(columns, span, settings)
+    has_tokens = columns["tokens"][span.start : span.stop] > 0
+    row = {
+        "text": " ".join(stimuli.words[span.start : span.stop]),
+        "garden_path": bool(verdict and verdict.is_garden_path),
+        "surprisal_bits": columns["surprisal_bits"][span.start : span.stop][has_tokens].sum(),
+        "note": "no tracked verb ends in one of the named readings",
+    }
+    if verdict is None:
+        return row
+    row |= {
+        "ambiguity": verdict.ambiguity.label,
+        "verb": columns[f"{verdict.ambiguity.key}_verb"][verdict.verb],
+        "final_reading": verdict.reading,
+        "note": "no word after the verb had to decide",
+    }
+    if (word := verdict.disambiguating) is None:
+        return row
+    passage_start = stimuli.starts[np.searchsorted(stimuli.starts, word, side="right") - 1]
+    return row | {
+        "disambiguating_position": word - passage_start + 1,
+        "disambiguating_word": stimuli.words[word],
+        "times_behind": 2**verdict.behind_bits,
+        "disambiguating_surprisal_bits": columns["surprisal_bits"][word],
+        "note": "",
+    }
+
+
+def sentence_table(stimuli: Stimuli, columns: Columns, settings: Settings) -> pd.DataFrame:
+    """A row for each sentence of each input row, or, in running text, for each sentence."""
+    spans = sentence_spans(columns)
+    summaries = [_summary(stimuli, columns, span, settings) for span in spans]
+    summaries.append({"note": "there is no word to read"})
+    sentence = np.append(np.cumsum(columns["starts_sentence"] > 0) - 1, -1)[stimuli.targets]
+    table, is_running = stimuli.table, stimuli.shape == "word"
+    units = pd.DataFrame({"row": 0 if is_running else stimuli.rows, "sentence": sentence})
+    kept = np.flatnonzero(~units.duplicated() & ~(is_running & (sentence < 0)))
+    if is_running:
+        by_sentence = table.frame[sentence >= 0].groupby(sentence[sentence >= 0])
+        table = table.only(by_sentence.nunique(dropna=False).max() <= 1)
+    results = pd.DataFrame([summaries[i] for i in sentence[kept]], columns=["text", *_TYPES])
+    if stimuli.shape == "sentence" and len(kept) == len(table):
+        del results["text"]
+    return table.with_results(dict(results.astype(_TYPES).items()), stimuli.rows[kept])

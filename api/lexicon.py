@@ -1,0 +1,118 @@
+"""Looking into the garden-path lexicon, and counting your own."""
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from ._engines import engine_for
+from ._output import STANDARD_OUTPUT, check_outputs, deliver, shown_progress
+from .analysis.verb_tables import role_columns, verb_table
+from .data.atomic import PathLike, atomic_path
+from .data.errors import LexpectError
+from .data.shapes import names_a_file
+from .data.tables import Columns, TableSource, read_table
+
+
+def roles(
+    verb: TableSource | None = None,
+    noun: str | Sequence[str] | None = None,
+    *,
+    file: TableSource | None = None,
+    output: PathLike | None = None,
+    columns: Columns = None,
+    preset: str = "default",
+    lexicon: PathLike | None = None,
+    norms: TableSource | None = None,
+) -> pd.DataFrame:
+    """Thematic fit: `p_agent`, that a noun is the verb's agent rather than its patient.
+
+    Give a verb and one or more nouns, or a table with the columns `verb` and `noun`.
+    """
+    source = file if verb is None else verb
+    if isinstance(verb, str) and not names_a_file(verb):
+        nouns = [noun] if isinstance(noun, str) else list(noun or [])
+        source = pd.DataFrame({"verb": verb, "noun": nouns}) if nouns else None
+    if source is None or (verb is not None and file is not None):
+        raise LexpectError("Give either a verb and nouns, or a table (--file).")
+    check_outputs([source, lexicon, norms], [output])
+    table = read_table(source, [("verb", "noun")], columns)
+    pairs = table.texts("verb"), table.texts("noun")
+    supports = engine_for(preset, lexicon=lexicon, norms=norms).supports
+    return deliver(table.with_results(role_columns(supports, *pairs)), output)
+
+
+def show(
+    verbs: str | Sequence[str],
+    *,
+    output: PathLike | None = None,
+    preset: str = "default",
+    lexicon: PathLike | None = None,
+    norms: TableSource | None = None,
+) -> pd.DataFrame:
+    """A verb's tenses, frames and commonest role fillers: counts, estimates and 95% intervals."""
+    check_outputs([lexicon, norms], [output])
+    supports = engine_for(preset, lexicon=lexicon, norms=norms).supports
+    return deliver(verb_table(supports, [verbs] if isinstance(verbs, str) else verbs), output)
+
+
+def grammar(*, output: PathLike | None = None, lexicon: PathLike | None = None) -> str:
+    """The lexicon's grammar as text, to be edited and given to `parse` as `grammar`."""
+    from .data.lexicon_file import load_lexicon
+    from .models.grammar import estimate_grammar
+
+    check_outputs([lexicon], others=[None if output == STANDARD_OUTPUT else output])
+    text = estimate_grammar(load_lexicon(lexicon)).to_text()
+    if output == STANDARD_OUTPUT:
+        sys.stdout.write(text)
+    elif output is not None:
+        with atomic_path(output) as temporary:
+            temporary.write_text(text, encoding="utf-8")
+    return text
+
+
+def build(
+    corpus: PathLike | Sequence[PathLike],
+    *,
+    output: PathLike,
+    weights: Mapping[str, float] | None = None,
+    spacy_model: str = "en_core_web_md",
+    parses: PathLike | None = None,
+    workers: int | None = None,
+) -> pd.DataFrame:
+    """Count a lexicon and its grammar from English CoNLL-U or, with spaCy, raw text.
+
+    Args:
+        corpus: files, folders or globs.
+        weights: by the start of a file's name, how much its counts weigh; the default is 1.
+        parses: the folder that keeps the parses of raw text, so that a run can be resumed. The
+            default is beside the output.
+    Returns:
+        The numbers of tokens, words, verbs, nouns and rules.
+    """
+    from .data.annotate import annotate
+    from .data.corpus import find_files
+    from .data.lexicon_file import save_lexicon, tabulate
+    from .data.parse_counts import check_weights, count_files
+    from .data.text import extension
+    from .models.grammar import estimate_grammar
+    from .models.roles import with_latent_classes
+
+    names = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
+    files = [file.path for file in find_files(names)]
+    check_outputs([files], others=[output])
+    check_weights(weights or {}, files)
+    workers = max(workers or os.cpu_count() or 1, 1)
+    parsed = [path for path in files if extension(path) == ".conllu"]
+    with shown_progress() as progress:
+        if raw := [path for path in files if path not in parsed]:
+            folder = Path(parses or f"{output}.parses")
+            parsed += annotate(raw, folder, spacy_model, workers, progress)
+        counts = tabulate(count_files(parsed, weights or {}, workers, progress))
+        rules = estimate_grammar(counts).rules
+        save_lexicon(with_latent_classes(counts, progress), output)
+    sizes = {name: len(getattr(counts, name)) for name in ("words", "verbs", "nouns")}
+    tokens = round(counts.class_counts.sum(dtype=float))
+    return pd.DataFrame([{"tokens": tokens, **sizes, "rules": len(rules)}])

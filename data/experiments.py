@@ -1,0 +1,114 @@
+"""Stimuli for the parser, which may come as an experiment: items, conditions and regions."""
+
+import json
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from .atomic import PathLike
+from .errors import LexpectError
+from .grids import column_key
+from .prediction_formulas import Formula
+from .shapes import SHAPE_COLUMNS, Stimuli, stimuli_of
+from .tables import Columns, Table, TableSource, read_table
+from .text import extension, read_text
+
+VERB_POSITION, CRITICAL_POSITION = "verb_position", "critical_position"
+_DESIGN = ("item", "condition")
+_REGION_TEXTS = ("text", "content")
+_REGION_COLUMN = re.compile(r"(?:region|r)([0-9]+)")
+
+
+class Experiment(NamedTuple):
+    stimuli: Stimuli
+    formulas: list[Formula]
+
+
+def read_experiment(source: TableSource, group: str | None, columns: Columns) -> Experiment:
+    """A table in one of the four shapes, a table of regions, or a SyntaxGym suite."""
+    formulas: list[Formula] = []
+    if not isinstance(source, pd.DataFrame) and extension(source) == ".json":
+        frame, formulas = _read_suite(source)
+        table = Table(frame, str(source), columns or {})
+    else:
+        table = read_table(source, (*SHAPE_COLUMNS, _DESIGN), columns, lines_as="sentence")
+    if _has(table, *_DESIGN) and not (_has(table, "sentence") or _has(table, "target")):
+        table = _with_region_rows(table)
+        group = group or (",".join(_DESIGN) if _has(table, "region") else None)
+    return Experiment(
+        stimuli_of(table, group, [VERB_POSITION] * _has(table, VERB_POSITION)), formulas
+    )
+
+
+def _has(table: Table, *roles: str) -> bool:
+    return all(table.find(role) is not None for role in roles)
+
+
+def _with_region_rows(table: Table) -> Table:
+    """A row for each region, whose text is in the role of `word`."""
+    if _has(table, "word"):
+        return table
+    if _has(table, "region"):
+        for role in _REGION_TEXTS:
+            if _has(table, role):
+                return replace(table, columns={**table.columns, "word": table.label(role)})
+        raise table.lacks("a column 'text' or 'word' with the words of each region")
+    matches = {name: _REGION_COLUMN.fullmatch(column_key(name)) for name in table.frame.columns}
+    numbers = {name: int(match[1]) for name, match in matches.items() if match}
+    if not numbers:
+        raise table.lacks("a column 'sentence', or 'region' and 'text', or 'region1', 'region2'...")
+    names = sorted(numbers, key=numbers.__getitem__)
+    rest = replace(table, frame=table.frame.drop(columns=names))
+    regions = {
+        "region": np.tile([numbers[name] for name in names], len(table)),
+        "text": np.array([table.texts(name) for name in names], object).T.ravel(),
+    }
+    frame = rest.with_results(regions, np.repeat(np.arange(len(table)), len(names)))
+    return replace(table, frame=frame, columns={**table.columns, "word": frame.columns[-1]})
+
+
+def _read_suite(path: PathLike) -> tuple[pd.DataFrame, list[Formula]]:
+    text = read_text(path)
+    try:
+        suite = json.loads(text)
+        rows = [
+            (item["item_number"], condition["condition_name"], number, content.strip())
+            for item in suite["items"]
+            for condition in item["conditions"]
+            for number, content in sorted(
+                (int(region["region_number"]), region["content"]) for region in condition["regions"]
+            )
+        ]
+        metric = suite.get("meta", {}).get("metric", "sum")
+        formulas = [Formula(each["formula"]) for each in suite.get("predictions", [])]
+    except LexpectError:
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+        rows = []
+    if not rows:
+        raise LexpectError(f"{path} is not a SyntaxGym suite with items, conditions and regions.")
+    if metric != "sum":
+        raise LexpectError(f"{path} asks for the metric {metric!r:.40}; regions are only summed.")
+    return pd.DataFrame(rows, columns=[*_DESIGN, "region", "text"]), formulas
+
+
+def marked_words(stimuli: Stimuli, role: str) -> list[int | None]:
+    """For each passage, the word (from 0) that the table's column of positions points at."""
+    marked: list[int | None] = [None] * (len(stimuli.starts) - 1)
+    if _has(stimuli.table, role):
+        positions = stimuli.table.numbers(role)[stimuli.rows]
+        passages = stimuli.passage_of_rows()
+        rows = np.flatnonzero(~np.isnan(positions) & (passages >= 0))
+        for row, passage, position in zip(
+            stimuli.rows[rows].tolist(), passages[rows].tolist(), positions[rows], strict=True
+        ):
+            if position < 1 or position % 1 or marked[passage] not in (None, position - 1):
+                raise LexpectError(
+                    f"{stimuli.table.name}, data row {row + 1}: {role} is {position:g}, but must "
+                    "be one whole number for the sentence, counting words from 1."
+                )
+            marked[passage] = int(position) - 1
+    return marked

@@ -1,0 +1,96 @@
+"""Counting rules, tags, verb frames and role fillers in parsed text."""
+
+import gc
+import multiprocessing
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from .clauses import VerbUse, role_fillers
+from .conllu import Node, read_trees
+from .derivations import Derivation
+from .errors import LexpectError
+from .frames import split_tag, verb_parts
+from .progress import Progress, silent
+from .tree_repairs import repair
+
+REDUCED = "Verb.reduced"
+"""Passives with no auxiliary are counted apart, since parsers mistake past tenses for them."""
+Tallies = dict[str, Counter[Any]]
+"""Counts by kind: of rules, (word, class), (word, class, lemma), (verb, frame), (verb, role, noun)."""
+_KINDS = ("rules", "words", "lemmas", "frames", "roles")
+
+
+def count_trees(trees: Iterable[list[Node]]) -> Tallies:
+    tallies: Tallies = {kind: Counter() for kind in _KINDS}
+    for nodes in trees:
+        repaired = repair(nodes)
+        if repaired is None:
+            continue
+        try:
+            derivation = Derivation(*repaired)
+        except RecursionError:  # a list of hundreds of items, or a cycle of heads
+            continue
+        if derivation.is_sound:
+            tallies["rules"].update(derivation.rules)
+        for node, tag in derivation.tags:
+            word, word_class = node.form.lower(), _word_class(node, tag)
+            tallies["words"][word, word_class] += 1
+            if word_class.startswith(("Verb", "Noun")):
+                tallies["lemmas"][word, word_class, node.lemma] += 1
+        for use in derivation.verbs:
+            _count_verb(use, tallies)
+    return tallies
+
+
+def _word_class(node: Node, tag: str) -> str:
+    parts = verb_parts(tag)
+    if parts is None:
+        return split_tag(tag)[0]
+    if parts[0] == "passive":
+        auxiliary = node.child("auxpass")
+        if auxiliary is None or auxiliary.form == "'s":  # he's arrived
+            return REDUCED
+    return f"Verb.{parts[0]}"
+
+
+def _count_verb(use: VerbUse, tallies: Tallies) -> None:
+    node = use.node
+    after = next((child for child in node.children if child.index > node.index), None)
+    shares_object = after is not None and after.dep == "cc" and after.index == node.index + 1
+    hides_object = use.chain[0][1] == "to" and node.dep in ("relcl", "acl")  # a book to read
+    if not (node.is_doubtful or shares_object or hides_object):
+        tallies["frames"][node.lemma, use.frame] += 1
+    for role, noun in role_fillers(use):
+        if noun.tag in ("NN", "NNS"):
+            tallies["roles"][node.lemma, role, noun.lemma] += 1
+
+
+def _count_file(path: Path) -> Tallies:
+    gc.set_threshold(200_000)  # trees are full of cycles, and frequent sweeps slow the count
+    return count_trees(read_trees(path))
+
+
+def check_weights(weights: Mapping[str, float], paths: Sequence[Path]) -> None:
+    for name, weight in weights.items():
+        if not 0 < weight < 1e6:
+            raise LexpectError(f"The weight of {name} must be a positive number.")
+        if not any(path.name.startswith(name) for path in paths):
+            raise LexpectError(f"There is a weight for {name!r}, but no file's name starts so.")
+
+
+def count_files(
+    paths: Sequence[Path], weights: Mapping[str, float], workers: int, progress: Progress = silent
+) -> Tallies:
+    """The sum over CoNLL-U files, each weighted by the first key that its name starts with."""
+    total: Tallies = {kind: Counter() for kind in _KINDS}
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+        counted = pool.map(_count_file, paths) if workers > 1 else map(_count_file, paths)
+        for done, (path, tallies) in enumerate(zip(paths, counted, strict=True), 1):
+            weight = next((w for name, w in weights.items() if path.name.startswith(name)), 1.0)
+            for kind, counts in tallies.items():
+                total[kind].update({key: count * weight for key, count in counts.items()})
+            progress("Counting files", done, len(paths))
+    return total

@@ -1,0 +1,303 @@
+"""Exact prefix probabilities by Stolcke's Earley algorithm, split into lanes.
+
+A lane holds the derivations that give one word, the site, a tag of one group. A quantity that
+involves the site is a vector over lanes and any other is one number, and no product has two
+vectors, so that twenty lanes cost little more than one. With no site, the lanes are the
+derivations from different start symbols.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from .grammar_tables import Floats, GrammarTables
+
+NO_SITE = -1
+_index = np.uint64  # unsigned indices need no wrap-around check, so their loops vectorise
+
+
+class Emissions(NamedTuple):
+    """Token j can have tags[starts[j]:starts[j + 1]], and has these probabilities given each."""
+
+    starts: NDArray[np.int64]
+    tags: NDArray[np.uint32]
+    probabilities: Floats
+
+
+class Chart:
+    """A sentence read so far. `shares[j]` is each lane's part of the prefix up to token j,
+    `steps[j]` that prefix's probability over the one before, and `beliefs[j]` the sum of the
+    `features` of token j's tags, weighted by their posterior."""
+
+    def __init__(
+        self,
+        tables: GrammarTables,
+        start: Floats,
+        site: int = NO_SITE,
+        lane_of_tag: NDArray[np.intp] | None = None,
+        features: Floats | None = None,
+    ) -> None:
+        """`start` is [lane, phrase] without a site and [1, phrase] with one."""
+        tags = len(tables.tag_parents.starts) - 1
+        self._tables, self._start, self._site = tables, start, site
+        self._lane_of_tag = np.zeros(tags, np.intp) if lane_of_tag is None else lane_of_tag
+        self._features = np.empty((tags, 0)) if features is None else features
+        self._lanes = len(start) if site == NO_SITE else int(self._lane_of_tag.max()) + 1
+        self.length = 0
+        self.shares = np.empty((0, self._lanes))
+        self.steps = np.empty(0)
+        self.beliefs = np.empty((0, self._features.shape[1]))
+        # Offsets into `_values`: of each symbol's forward probability at each position, and of
+        # the first item that waits there for it. Offset 0 means none.
+        self._forward = np.empty((0, tables.phrases + tags), np.uint32)
+        self._waiting = np.empty((0, tables.phrases + tags), np.uint32)
+        self._items = np.empty((1, 4), np.uint32)
+        self._values = np.empty(1)
+        self._used = np.ones(2, np.int64)
+
+    def extend(self, emissions: Emissions) -> None:
+        """Read the tokens of `emissions` that are not yet read."""
+        tokens = len(emissions.starts) - 1
+        for name in ("shares", "steps", "beliefs", "_forward", "_waiting"):
+            rows = tokens + name.startswith("_")
+            setattr(self, name, _resized(getattr(self, name), len(getattr(self, name)), rows))
+        items_a_word = tokens * len(self._tables.pair_parent)
+        values_a_word = (
+            items_a_word
+            + (self._site + 1) * len(self._tables.pair_parent) * self._lanes
+            + 2 * self._forward.shape[1] * self._lanes
+        )
+        while self.length < tokens:
+            items, values = self._used.tolist()
+            if items + items_a_word > len(self._items):
+                self._items = _resized(self._items, items, 2 * (items + items_a_word))
+            if values + values_a_word > len(self._values):
+                self._values = _resized(self._values, values, 2 * (values + values_a_word))
+            self.length = _read(
+                self._tables,
+                emissions,
+                self.length,
+                self._start,
+                self._site,
+                self._lane_of_tag,
+                self._features,
+                (self.shares, self.steps, self.beliefs),
+                (self._forward, self._waiting, self._items, self._values, self._used),
+                (items_a_word, values_a_word),
+            )
+
+    def next_tags(self, position: int) -> Floats:
+        """P(the token at `position` has each tag | the tokens before), over all lanes."""
+        width = self._lanes if position > self._site else 1
+        return np.asarray(_tag_priors(self._tables, self._forward[position], self._values, width))
+
+
+def _resized(array: NDArray[Any], kept: int, rows: int) -> NDArray[Any]:
+    larger = np.empty((rows, *array.shape[1:]), array.dtype)
+    larger[:kept] = array[:kept]
+    return larger
+
+
+@njit(inline="always", fastmath=True)
+def _add(to: Floats, at: Any, source: Floats, offset: Any, factor: float, width: int) -> None:
+    if width == 1:
+        to[_index(at)] += factor * source[_index(offset)]
+    else:
+        for lane in range(width):
+            to[_index(at) + _index(lane)] += factor * source[_index(offset) + _index(lane)]
+
+
+@njit(inline="always")
+def _claim(pool: Floats, top: int, width: int) -> int:
+    for lane in range(width):
+        pool[_index(top + lane)] = 0.0
+    return top + width
+
+
+@njit(inline="always")
+def _add_tag_forward(
+    grammar: GrammarTables, forward: Any, values: Floats, tag: Any, to: Floats, width: int
+) -> None:
+    """Tags are many and few are needed, so theirs are summed from their parents on demand."""
+    own = forward[grammar.phrases + np.int64(tag)]
+    if own:
+        _add(to, 0, values, own, 1.0, width)
+    starts, parents, weights = grammar.tag_parents
+    for entry in range(starts[tag], starts[tag + 1]):
+        if forward[parents[entry]]:
+            _add(to, 0, values, forward[parents[entry]], weights[entry], width)
+
+
+@njit(cache=True, nogil=True)
+def _tag_priors(grammar: GrammarTables, forward: Any, values: Floats, width: int) -> Floats:
+    priors = np.empty(len(forward) - grammar.phrases)
+    lanes = np.empty(width)
+    for tag in range(len(priors)):
+        lanes[:] = 0.0
+        _add_tag_forward(grammar, forward, values, tag, lanes, width)
+        priors[tag] = lanes.sum()
+    return priors
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _predict(
+    grammar: GrammarTables, forward: Any, values: Floats, top: int, width: int, spare: Floats
+) -> int:
+    """Add to the awaited phrases all that can begin them. Returns the pool's new top."""
+    begun = np.zeros(grammar.phrases, np.uint32)
+    spare_top = 1
+    starts, children, weights = grammar.first_phrases
+    for phrase in range(grammar.phrases):
+        if forward[phrase]:
+            for entry in range(starts[phrase], starts[phrase + 1]):
+                child = children[entry]
+                if not begun[child]:
+                    begun[child], spare_top = spare_top, _claim(spare, spare_top, width)
+                _add(spare, begun[child], values, forward[phrase], weights[entry], width)
+    starts, corners, weights = grammar.left_corners
+    for phrase in range(grammar.phrases):
+        if begun[phrase]:
+            for entry in range(starts[phrase], starts[phrase + 1]):
+                corner = corners[entry]
+                if not forward[corner]:
+                    forward[corner], top = top, _claim(values, top, width)
+                _add(values, forward[corner], spare, begun[phrase], weights[entry], width)
+    return top
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _read(
+    grammar: GrammarTables,
+    emissions: Emissions,
+    done: int,
+    start: Floats,
+    site: int,
+    lane_of_tag: NDArray[np.intp],
+    features: Floats,
+    results: tuple[Floats, Floats, Floats],
+    state: tuple[Any, Any, Any, Floats, NDArray[np.int64]],
+    room: tuple[int, int],
+) -> int:
+    """Read tokens while there is room, and return how many are read in all.
+
+    An item is a rule whose first child spans i..k: (next item, parent, i, offset of its inner
+    probability). Each token's probabilities are divided by its step, so nothing underflows.
+    """
+    shares, steps, beliefs = results
+    forward, waiting, items, values, used = state
+    item_count, top = used
+    tokens, lanes, symbols = len(emissions.starts) - 1, shares.shape[1], forward.shape[1]
+    # The symbols that end at this token, by where they start; their values are in `spare`.
+    spare = np.empty(symbols * (2 * tokens + (2 * site + 4) * lanes) + 1)
+    ended = np.zeros((tokens, symbols), np.uint32)
+    ended_list, ended_count = np.empty_like(ended), np.zeros(tokens, np.int64)
+    closed, closed_list = np.zeros(symbols, np.uint32), np.empty(symbols, np.uint32)
+    item_of_pair = np.zeros(len(grammar.pair_parent), np.uint32)
+    tag_forward = np.empty(lanes)
+    if done == 0:
+        forward[0], waiting[0] = 0, 0
+        for phrase in range(grammar.phrases):
+            if start[:, phrase].any():
+                forward[0, phrase] = top
+                values[top : top + len(start)] = start[:, phrase]
+                top += len(start)
+        top = _predict(grammar, forward[0], values, top, len(start), spare)
+
+    while done < tokens and item_count + room[0] <= len(items) and top + room[1] <= len(values):
+        j, done = done, done + 1
+        forward[done], waiting[done], shares[j], beliefs[j] = 0, 0, 0.0, 0.0
+
+        # Scan.
+        spare_top, width = 1, lanes if j > site else 1
+        for entry in range(emissions.starts[j], emissions.starts[done]):
+            tag, probability = emissions.tags[entry], emissions.probabilities[entry]
+            tag_forward[:] = 0.0
+            _add_tag_forward(grammar, forward[j], values, tag, tag_forward, width)
+            mass = tag_forward.sum() * probability
+            if mass > 0:
+                lane = lane_of_tag[tag] if j == site else 0
+                _add(shares[j], lane, tag_forward, 0, probability, width)
+                _add(beliefs[j], 0, features[tag], 0, mass, features.shape[1])
+                symbol = grammar.phrases + np.int64(tag)
+                ended[j, symbol], ended_list[j, ended_count[j]] = spare_top, symbol
+                ended_count[j] += 1
+                spare_top = _claim(spare, spare_top, lanes if j == site else 1)
+                spare[ended[j, symbol] + lane] = probability
+        steps[j] = shares[j].sum()
+        if steps[j] == 0:
+            continue
+        shares[j] /= steps[j]
+        beliefs[j] /= steps[j]
+        spare[1:spare_top] /= steps[j]
+
+        next_width = lanes if done > site else 1
+        for k in range(j, -1, -1):
+            width = lanes if k <= site <= j else 1
+            expected = forward[k]
+            # Close the span k..j under rules with one child.
+            closed_count = 0
+            starts, parents, weights = grammar.unary_parents
+            for place in range(ended_count[k]):
+                child = ended_list[k, place]
+                for entry in range(starts[child], starts[child + 1]):
+                    parent = parents[entry]
+                    if expected[parent] or parent == child:
+                        if not closed[parent]:
+                            closed[parent], spare_top = spare_top, _claim(spare, spare_top, width)
+                            closed_list[closed_count] = parent
+                            closed_count += 1
+                        _add(spare, closed[parent], spare, ended[k, child], weights[entry], width)
+                ended[k, child] = 0
+            ended_count[k] = 0
+
+            first_item = item_count
+            starts, pairs, weights = grammar.continuations
+            for place in range(closed_count):
+                child = closed_list[place]
+                inside, closed[child] = closed[child], 0
+                # Complete the items that wait for it.
+                item = waiting[k, child]
+                while item:
+                    parent, i, inner = items[item, 1], items[item, 2], items[item, 3]
+                    if not ended[i, parent]:
+                        ended[i, parent], ended_list[i, ended_count[i]] = spare_top, parent
+                        ended_count[i] += 1
+                        spare_top = _claim(spare, spare_top, lanes if i <= site <= j else 1)
+                    if i <= site < k:
+                        _add(spare, ended[i, parent], values, inner, spare[inside], lanes)
+                    else:
+                        _add(spare, ended[i, parent], spare, inside, values[inner], width)
+                    item = items[item, 0]
+                # Begin the rules that start with it.
+                for entry in range(starts[child], starts[child + 1]):
+                    pair = pairs[entry]
+                    parent = grammar.pair_parent[pair]
+                    if expected[parent]:
+                        if item_of_pair[pair] < first_item:
+                            second = grammar.pair_second[pair]
+                            items[item_count, 0] = waiting[done, second]
+                            items[item_count, 1], items[item_count, 2] = parent, k
+                            items[item_count, 3], top = top, _claim(values, top, width)
+                            item_of_pair[pair] = waiting[done, second] = item_count
+                            item_count += 1
+                        inner = items[item_of_pair[pair], 3]
+                        _add(values, inner, spare, inside, weights[entry], width)
+
+        for second in range(symbols):
+            item = waiting[done, second]
+            if item:
+                awaited, top = top, _claim(values, top, next_width)
+                forward[done, second] = awaited
+                while item:
+                    i, inner = items[item, 2], items[item, 3]
+                    outer = forward[i, items[item, 1]]
+                    if i > site:
+                        _add(values, awaited, values, outer, values[inner], lanes)
+                    else:
+                        _add(values, awaited, values, inner, values[outer], next_width)
+                    item = items[item, 0]
+        top = _predict(grammar, forward[done], values, top, next_width, spare)
+    used[0], used[1] = item_count, top
+    return done

@@ -1,0 +1,114 @@
+"""A garden-path model made ready to read: its lexicon, parser tables and compiled networks."""
+
+from collections.abc import Iterable, Mapping
+from copy import copy
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..data.frames import ATTACHMENTS, FRAMES, MAIN_SUBJECT, split_tag, verb_parts
+from ..data.lexicon_file import LexiconCounts
+from ..models.ambiguities import NOT_A_VERB, OTHER_VERB, State
+from ..models.grammar import Grammar, estimate_grammar
+from ..models.lexicon import Lexicon
+from ..models.norms import Norms
+from ..models.roles import RoleModel
+from ..models.settings import Settings
+from ..models.supports import SupportModel
+from .grammar_tables import compile_grammar
+
+if TYPE_CHECKING:
+    from .posteriors import CompiledNetwork
+
+_NOUNS = ("Noun", "Compound")
+_NAMES = ("Name",)
+_BEFORE_NOUN = ("Article", "Determiner", "Predet", "Adjective", "Number", "Degree", "Particle")
+# Columns of a chart's beliefs, which follow one column for each of ATTACHMENTS.
+IS_MAIN_SUBJECT, IS_SUBJECT, IS_NOUN, IS_NAME, IS_BEFORE_NOUN, IS_GENITIVE = range(
+    len(ATTACHMENTS), len(ATTACHMENTS) + 6
+)
+
+
+def _features(tag: str) -> list[bool]:
+    word_class, mark = split_tag(tag)
+    return [
+        *(verb_parts(tag) is not None and mark == attachment for attachment in ATTACHMENTS),
+        mark == MAIN_SUBJECT and not verb_parts(tag),
+        (mark == MAIN_SUBJECT and not verb_parts(tag)) or ".subj" in word_class or tag == "Name",
+        tag.startswith(_NOUNS),
+        tag.startswith(_NAMES),
+        tag.startswith((*_BEFORE_NOUN, "Participle")),
+        tag == "Genitive",
+    ]
+
+
+class Engine:
+    def __init__(
+        self, counts: LexiconCounts, grammar: Grammar | None, norms: Norms, settings: Settings
+    ) -> None:
+        self.settings = settings
+        self.grammar = (grammar or estimate_grammar(counts)).binarised()
+        self.tables = compile_grammar(self.grammar)
+        self.lexicon = Lexicon(counts, self.grammar.tags, norms)
+        self.features = np.array([_features(tag) for tag in self.grammar.tags], float)
+        self._tag_states = [
+            (split_tag(tag)[1], parts[1]) if (parts := verb_parts(tag)) else NOT_A_VERB
+            for tag in self.grammar.tags
+        ]
+        tracked = dict.fromkeys(a for each in settings.ambiguities for a in each.attachments)
+        self.states: list[State] = [(a, frame) for a in tracked for frame in FRAMES]
+        self.states += [OTHER_VERB, NOT_A_VERB]
+        self.supports = SupportModel(self.states, self.lexicon, RoleModel(counts), norms)
+        self.triggers = np.zeros((self.features.shape[1], len(settings.ambiguities)))
+        """[feature, ambiguity]: 1 for the attachments whose verbs the ambiguity follows."""
+        for number, ambiguity in enumerate(settings.ambiguities):
+            for attachment in (*ambiguity.attachments, *ambiguity.also_follows):
+                self.triggers[ATTACHMENTS.index(attachment), number] = 1
+        self._schemes: dict[object, NDArray[np.intp]] = {}
+        self._split_start()
+
+    def _split_start(self) -> None:
+        """A start symbol that only chooses among marked symbols says which attachment the first
+        verb will have. Each choice is then a lane, which `opening_states` maps to a state."""
+        phrases = self.grammar.phrases
+        choices = {r[1:]: p for r, p in self.grammar.rules.items() if r[0] == phrases[0]}
+        self.start = np.eye(1, len(phrases))
+        self.openings, self.opening_states = self.start, None
+        if all(len(rest) == 1 and rest[0] in phrases and "^" in rest[0] for rest in choices):
+            self.openings = np.zeros((len(choices), len(phrases)))
+            self.opening_states = np.zeros((len(choices), len(self.states)))
+            for lane, ((symbol,), probability) in enumerate(choices.items()):
+                self.openings[lane, phrases.index(symbol)] = probability
+                state = (split_tag(symbol)[1], FRAMES[0])
+                self.opening_states[lane, self._index(state)] = 1
+
+    def _index(self, state: State) -> int:
+        return self.states.index(state if state in self.states else OTHER_VERB)
+
+    def state_of_tags(self, kept: Iterable[str], renamed: Mapping[str, str]) -> NDArray[np.intp]:
+        """Each tag's state, where only the `kept` attachments are told apart."""
+        key = (frozenset(kept), tuple(renamed.items()))
+        if key not in self._schemes:
+            states = [(renamed.get(mark, mark), frame) for mark, frame in self._tag_states]
+            self._schemes[key] = np.array(
+                [
+                    self._index(s if s[0] in key[0] or s == NOT_A_VERB else OTHER_VERB)
+                    for s in states
+                ]
+            )
+        return self._schemes[key]
+
+    def unpruned(self) -> "Engine":
+        """The same model, keeping every reading. Verdicts need the one that wins in the end."""
+        twin = copy(self)
+        twin.settings = replace(self.settings, prune=False, draws=0)
+        return twin
+
+    @cached_property
+    def networks(self) -> list["CompiledNetwork"]:
+        from .posteriors import CompiledNetwork  # pgmpy takes seconds to import
+
+        return [CompiledNetwork(a, self.states, self.settings) for a in self.settings.ambiguities]

@@ -1,0 +1,207 @@
+"""Parsing one sentence, and finding without look-ahead the verb that each ambiguity follows."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ..data.frames import ATTACHMENTS
+from ..models.lexicon import Entry
+from ..models.roles import PERSON, PERSONS
+from ..models.supports import Arguments
+from .chart import Chart, Emissions
+from .engine import (
+    IS_BEFORE_NOUN,
+    IS_GENITIVE,
+    IS_MAIN_SUBJECT,
+    IS_NAME,
+    IS_NOUN,
+    IS_SUBJECT,
+    Engine,
+)
+from .grammar_tables import Floats
+
+_LIKELY_VERB = 0.2
+"""A word is tracked once it is this likely to be the verb that an ambiguity is about."""
+_ON_MAIN_SUBJECT = [ATTACHMENTS.index(name) for name in ("main", "relative", "subject")]
+_TRACE = 1e-40
+
+
+class Site:
+    """A tracked verb, with a chart that has a lane for each state it can be in."""
+
+    def __init__(
+        self, sentence: "Sentence", position: int, kept: set[str], renamed: Mapping[str, str]
+    ) -> None:
+        engine, entry = sentence.engine, sentence.entries[position]
+        self.position = position
+        state_of_tag = engine.state_of_tags(kept, renamed)
+        tag_prior = sentence.chart.next_tags(position)
+        emission = np.zeros(len(tag_prior))
+        emission[entry.tags] = entry.probabilities
+        prior = np.bincount(state_of_tag, tag_prior, len(engine.states))
+        joint = np.bincount(state_of_tag, tag_prior * emission, len(engine.states))
+        # A state that the word rules out keeps a trace, in case lexical support is weakened.
+        traced = (joint == 0) & (prior > 0)
+        traced[-2:] = False
+        emission[traced[state_of_tag]] = _TRACE
+        self._emission = np.flatnonzero(emission).astype(np.uint32), emission[emission > 0]
+        self.states = np.flatnonzero(traced | (joint > 0))
+        """The state of each lane."""
+        lanes = np.minimum(np.searchsorted(self.states, state_of_tag), len(self.states) - 1)
+        self.chart = Chart(engine.tables, engine.start, position, lanes)
+
+        self.subject = sentence.subject_before(position)
+        self.subject_noun = sentence.tokens[self.subject].lower() if self.subject >= 0 else ""
+        forms = engine.lexicon.forms[entry.word]
+        verb = int(engine.lexicon.counts.word_verbs[entry.word, forms.argmax()])
+        self.arguments = Arguments(entry.word, verb, sentence.noun_at(self.subject))
+        share, self.role_origin = engine.supports.normed_share(verb, self.subject_noun)
+        self.prior = prior / prior.sum()
+        self.lexical = joint / np.maximum(prior, 1e-300)
+        self.lexical /= self.lexical.max()
+        if engine.settings.is_paper:
+            if share is None and self.arguments.subject >= 0:
+                share = engine.supports.roles.p_agent(verb, self.arguments.subject)
+            self.prior, self.lexical = engine.supports.paper_supports(
+                self.arguments, self.prior, self.lexical
+            )
+        self.thematic = engine.supports.subject_fit(
+            self.arguments, share, self.prior * self.lexical
+        )
+
+    def extend(self, entries: Sequence[Entry]) -> None:
+        own = entries[self.position]._replace(
+            tags=self._emission[0], probabilities=self._emission[1]
+        )
+        self.chart.extend(
+            _emissions([*entries[: self.position], own, *entries[self.position + 1 :]])
+        )
+
+    def was_no_verb(self, token: int, states: int) -> bool:
+        """Whether, by this token, the parser takes the word for something else."""
+        return bool(self.states[-1] == states - 1 and self.chart.shares[token, -1] > 0.5)
+
+    def by_state(self, by_lane: Floats, states: int) -> Floats:
+        values = np.zeros((len(by_lane), states))
+        values[:, self.states] = by_lane
+        return values
+
+
+class Sentence:
+    """The tokens read so far. `followed[a][t]` is the site of ambiguity a at token t, if any."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.tokens: list[str] = []
+        self.entries: list[Entry] = []
+        self.chart = Chart(engine.tables, engine.openings, features=engine.features)
+        self.sites: list[Site] = []
+        self.followed: list[list[Site | None]] = [[] for _ in engine.settings.ambiguities]
+
+    def extend(self, tokens: Sequence[str], named: int | None = None) -> None:
+        """Read on. `named` is the token to track, in place of the one that would be found."""
+        engine, start = self.engine, len(self.tokens)
+        for token in tokens:
+            self.entries.append(engine.lexicon.entry(token, is_first=not self.tokens))
+            self.tokens.append(token)
+        self.chart.extend(_emissions(self.entries))
+        for site in self.sites:
+            site.extend(self.entries)
+        likely = (self.chart.beliefs[start:] @ engine.triggers > _LIKELY_VERB).tolist()
+        current = [sites[-1] if sites else None for sites in self.followed]
+        for position, is_likely in enumerate(likely, start):
+            if position == named and self.chart.steps[position] > 0:
+                self._open_named(position, current)
+            elif named is None and any(is_likely):
+                self._open_found(position, is_likely, current)
+            for sites, site in zip(self.followed, current, strict=True):
+                sites.append(site)
+
+    def _open_found(self, position: int, is_likely: list[bool], current: list[Site | None]) -> None:
+        if not self.engine.lexicon.may_be_auxiliary(self.entries[position].word):
+            takers = [
+                number
+                for number, site in enumerate(current)
+                if is_likely[number]
+                and (site is None or site.was_no_verb(position, len(self.engine.states)))
+            ]
+            self._open(position, takers, {}, current)
+
+    def _open_named(self, position: int, current: list[Site | None]) -> None:
+        renamings = [ambiguity.if_named for ambiguity in self.engine.settings.ambiguities]
+        is_possible = self.chart.beliefs[position] @ self.engine.triggers > _LIKELY_VERB
+        for first, renamed in enumerate(renamings):
+            if renamings.index(renamed) == first:
+                alike = [i for i, other in enumerate(renamings) if other == renamed]
+                self._open(
+                    position, [i for i in alike if renamed or is_possible[i]], renamed, current
+                )
+
+    def _open(
+        self,
+        position: int,
+        takers: list[int],
+        renamed: Mapping[str, str],
+        current: list[Site | None],
+    ) -> None:
+        if takers:
+            ambiguities = self.engine.settings.ambiguities
+            site = Site(
+                self, position, {a for i in takers for a in ambiguities[i].attachments}, renamed
+            )
+            site.extend(self.entries)
+            self.sites.append(site)
+            for number in takers:
+                current[number] = site
+
+    def subject_before(self, verb: int) -> int:
+        """The last word that looked like the head of this verb's subject, or -1."""
+        beliefs = self.chart.beliefs
+        is_main = (
+            beliefs[verb, _ON_MAIN_SUBJECT].sum() > 0.5 * beliefs[verb, : len(ATTACHMENTS)].sum()
+        )
+        scores = beliefs[:verb, IS_MAIN_SUBJECT if is_main else IS_SUBJECT].tolist()
+        if not is_main and beliefs[verb, ATTACHMENTS.index("modifier")] > _LIKELY_VERB:
+            scores = beliefs[:verb, [IS_NOUN, IS_NAME]].sum(axis=1).tolist()
+        least = max(0.2 * max(scores, default=0), 1e-6)
+        return next((t for t in reversed(range(verb)) if scores[t] >= least), -1)
+
+    def objects_after(self, verb: int) -> list[tuple[int, int]]:
+        """Each noun that in turn heads the noun phrase right after the verb, with its token."""
+        found: list[tuple[int, int]] = []
+        awaits_noun = True
+        for token, belief in enumerate(self.chart.beliefs[verb + 1 :].tolist(), verb + 1):
+            if belief[IS_NOUN] + belief[IS_NAME] > 0.5:
+                found.append((token, self.noun_at(token)))
+                awaits_noun = False
+            elif belief[IS_GENITIVE] > 0.5:
+                awaits_noun = True
+            elif not (awaits_noun and belief[IS_BEFORE_NOUN] + belief[IS_NOUN] > 0.5):
+                break
+        return [(token, noun) for token, noun in found if noun >= 0]
+
+    def noun_at(self, token: int) -> int:
+        """The role model's noun for a token; -1 for 'it', 'they' and others that could be anything."""
+        if token < 0:
+            return -1
+        roles, entry, text = (
+            self.engine.supports.roles,
+            self.entries[token],
+            self.tokens[token].lower(),
+        )
+        belief = self.chart.beliefs[token]
+        if text in PERSONS or belief[IS_NAME] > 0.5:
+            return roles.noun_id(PERSON)
+        return (
+            roles.noun_id(text, entry.word if entry.is_known else None)
+            if belief[IS_NOUN] > 0.1
+            else -1
+        )
+
+
+def _emissions(entries: Sequence[Entry]) -> Emissions:
+    return Emissions(
+        np.cumsum([0, *(len(entry.tags) for entry in entries)]),
+        np.concatenate([entry.tags for entry in entries]),
+        np.concatenate([entry.probabilities for entry in entries]),
+    )
