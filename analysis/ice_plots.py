@@ -49,7 +49,7 @@ def _by_word(stimuli: Stimuli, values: Values) -> Figure:
             axes.plot(positions, values["ice_bits"][words], lw=0.6, label=_IN_CONTEXT)
             axes.set_xlabel("position")
         axes.set_ylabel("bits")
-    panels[0].set_ylim(bottom=0)
+    panels[0].set_ylim(0, 1.1 * max(axes.dataLim.ymax for axes in panels))
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
     if len(shown) < len(passages):
         figure.supxlabel(f"The first {len(shown)} of {len(passages):,} texts", size="medium")

@@ -86,14 +86,13 @@ class CountTable:
             dense[place, columns] = counts
         return dense
 
-    def matrix(self, width: int | None = None) -> "sparse.csr_array":
-        """The whole table, over the first `width` columns."""
+    def matrix(self) -> "sparse.csr_array":
         from scipy import sparse
 
         blocks = []
         for starts, columns, counts in map(self._block, range(len(self.offsets) - 1)):
             parts = (counts, columns.astype(np.int32), starts.astype(np.int32))
-            blocks.append(sparse.csr_array(parts, shape=(len(starts) - 1, self.width))[:, :width])
+            blocks.append(sparse.csr_array(parts, shape=(len(starts) - 1, self.width)))
         return sparse.vstack(blocks, format="csr")
 
     def _block(self, block: int) -> tuple[NDArray[np.int64], ...]:

@@ -1,4 +1,4 @@
-"""Corrections to the lemmatiser's English dictionary, which has entries such as playing -> playe."""
+"""Corrections to the lemmatiser's English, which has entries such as playing -> playe."""
 
 import re
 from collections.abc import Mapping

@@ -8,3 +8,9 @@ ARCHIVE_BYTES = 8_000_000_000
 """A stored space or lexicon, after decompression."""
 SENTENCE_WORDS = 200
 """One sentence given to the parser, whose work grows with the cube of the length."""
+CONTEXT_WORDS = 50_000
+"""The dimensions of a space."""
+WINDOW_WORDS = 100
+"""A space's window, on each side."""
+DESIGN_TARGETS = 2000
+"""The targets of one stimulus design, whose assignment problem is dense."""

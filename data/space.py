@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from typing import Any, NamedTuple
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,10 @@ from .associates import Associates
 from .atomic import PathLike
 from .count_table import CountTable
 from .vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from scipy import sparse
 
 BUNDLED_SPACE = BUNDLED / "english.space"
 GAP = -1
@@ -44,9 +48,12 @@ class Space:
     """The corpus files and the other settings that it was built with, for the record."""
 
     def __repr__(self) -> str:
+        return f"<Space: {self.summary()}>"
+
+    def summary(self) -> str:
         return (
-            f"<Space: {len(self.counts):,} words by {len(self.context_ids):,} context words, "
-            f"window {self.window}, from {self.vocabulary.corpus_size:,} tokens>"
+            f"{len(self.counts):,} words by {len(self.context_ids):,} context words, "
+            f"window {self.window}, from {self.vocabulary.corpus_size:,} tokens"
         )
 
     @property
@@ -58,6 +65,28 @@ class Space:
     def context_words(self) -> list[str]:
         """The labels of the columns."""
         return [self.vocabulary.words[word] for word in self.context_ids]
+
+    @cached_property
+    def column_of(self) -> NDArray[np.int32]:
+        """Indexed by a word's id or by GAP: its column, or -1 if it is no context word."""
+        columns = np.full(len(self.vocabulary.words) + 1, -1, np.int32)
+        columns[self.context_ids] = np.arange(len(self.context_ids))
+        return columns
+
+    def to_scipy(self) -> "sparse.csr_array":
+        """The counts, `words` by `context_words`."""
+        return self.counts.matrix()
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """The counts as a labelled, sparse DataFrame."""
+        import pandas as pd
+
+        return pd.DataFrame.sparse.from_spmatrix(self.to_scipy(), self.words, self.context_words)
+
+    def content_rows(self, min_frequency: float) -> NDArray[np.bool_]:
+        """Which rows are of content words that have at least this Zipf frequency."""
+        is_content = list(map(self.vocabulary.tokeniser.is_content, self.words))
+        return (self.vocabulary.zipf(np.arange(len(self.counts))) >= min_frequency) & is_content
 
     def has_row(self, ids: NDArray[Any]) -> NDArray[np.bool_]:
         return (ids >= 0) & (ids < len(self.counts))
@@ -75,6 +104,13 @@ class Space:
         if self.has_row(tokens.ids[tokens.heads()]).all():
             return ""
         return f"seen fewer than {self.min_count} times in the corpus"
+
+    def row_of(self, word: str) -> tuple[int, str]:
+        """The row of one word as typed; or -1, and why there is none."""
+        tokens = self.vocabulary.encode([word])
+        ids = tokens.ids[tokens.heads()]
+        reason = "not a single word" if len(ids) > 1 else self.why_no_row(word)
+        return (-1, f"{word[:40]!r}: {reason}") if reason else (int(ids[0]), "")
 
     def save(self, path: PathLike) -> None:
         header = self.vocabulary.header() | {

@@ -6,8 +6,8 @@ The first pass tokenises the text into a temporary file of token ids. The second
 import os
 import tempfile
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import chain, groupby, zip_longest
 from typing import IO, Any, NamedTuple
@@ -26,6 +26,7 @@ from .progress import Progress, silent
 from .space import GAP, Document, Space
 from .tokens import Tokeniser
 from .vocabulary import UNKNOWN, Vocabulary, number_distinct
+from .workers import Workers
 
 _END = 0  # the token id of DOCUMENT_END
 _LISTED_COUNT = 3  # rarer words are left out of the vocabulary
@@ -55,21 +56,6 @@ def for_file(by_pattern: Mapping[str, Any], file: CorpusFile, otherwise: Any) ->
     """The value of the last pattern that the file matches."""
     matching = [value for pattern, value in by_pattern.items() if file.matches(pattern)]
     return matching[-1] if matching else otherwise
-
-
-class Workers(NamedTuple):
-    executor: Executor
-    number: int
-
-    def map(self, function: Callable[..., Any], tasks: Iterable[tuple[Any, ...]]) -> Iterator[Any]:
-        """Results in order, with few tasks under way, so that the corpus is never all in memory."""
-        running: deque[Future[Any]] = deque()
-        for task in tasks:
-            running.append(self.executor.submit(function, *task))
-            if len(running) > self.number:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
 
 
 class _Span(NamedTuple):

@@ -119,6 +119,22 @@ class IceModel:
         for columns, counts in self.space.counts.cells(ids, self.settings.dimensions):
             yield Vector(columns, counts / counts.sum())
 
+    def single_prime_gains(self, targets: Indices, primes: Indices) -> Floats:
+        """(targets, primes): the context gain of each target after each content word alone."""
+        from scipy import sparse
+
+        def matrix(ids: Indices) -> "sparse.csr_array":
+            starts, columns, p = _packed(list(self.vectors(ids)))
+            return sparse.csr_array((p, columns, starts), shape=(len(ids), len(self.null_context)))
+
+        # m / null is 1 - moved outside the prime's vector, so the sum is a sparse product.
+        moved = min((1 - self.settings.background) * self.settings.update_weight, 1 - 1e-12)
+        raised = matrix(primes)
+        raised.data = np.log2(
+            1 + moved / (1 - moved) * raised.data / self.null_context[raised.indices]
+        )
+        return (matrix(targets) @ raised.T).toarray() + np.log2(1 - moved)
+
     def read(
         self,
         words: Sequence[str],
@@ -164,11 +180,7 @@ class IceModel:
             return values
         null, vectors = self.null_context, list(self.vectors(distinct))
         alone = np.array([relative_entropy(p, null[columns]) for columns, p in vectors])
-        packed = Vectors(
-            np.cumsum([0, *(len(vector.p) for vector in vectors)]),
-            np.concatenate([vector.columns.astype(np.uint32) for vector in vectors]),
-            np.concatenate([vector.p for vector in vectors]),
-        )
+        packed = _packed(vectors)
         has_vector = np.diff(packed.starts)[rows] > 0
         known, rows = known[has_vector], rows[has_vector]
         is_first = np.diff(np.searchsorted(np.asarray(starts), known, "right"), prepend=-1) > 0
@@ -178,6 +190,14 @@ class IceModel:
         background = self.settings.background
         values.gain[:, known] = context_gains(text, packed, null, weights, background, progress)
         return values
+
+
+def _packed(vectors: list[Vector]) -> Vectors:
+    return Vectors(
+        np.cumsum([0, *(len(vector.p) for vector in vectors)]),
+        np.concatenate([vector.columns for vector in vectors], dtype=np.uint32, casting="unsafe"),
+        np.concatenate([vector.p for vector in vectors]),
+    )
 
 
 def _with_own_share(word: int, columns: NDArray[np.int64], counts: Floats, share: float) -> Vector:
@@ -192,6 +212,11 @@ def _with_own_share(word: int, columns: NDArray[np.int64], counts: Floats, share
     return Vector(np.append(columns, word), np.append(p, share))
 
 
+def check_preset(preset: str) -> None:
+    if preset not in PRESETS:
+        raise LexpectError(f"There is no preset {preset!r}; use {' or '.join(PRESETS)}.")
+
+
 def ice_model(
     space: SpaceSource = None,
     preset: str = "default",
@@ -203,8 +228,7 @@ def ice_model(
 
     A number of `dimensions` asks for plain counts, even if the space has associates.
     """
-    if preset not in PRESETS:
-        raise LexpectError(f"There is no preset {preset!r}; use {' or '.join(PRESETS)}.")
+    check_preset(preset)
     given: dict[str, Any] = {
         "prior_weight": prior_weight,
         "sample_size": sample_size,

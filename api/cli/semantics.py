@@ -1,11 +1,24 @@
 """`lexpect ice`, `lexpect space ...` and `lexpect design`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from .options import Columns, File, Group, Output, Plot, Preset, PresetOption, emit
+from ..data.errors import LexpectError
+from .options import (
+    Columns,
+    File,
+    Group,
+    Output,
+    Plot,
+    Preset,
+    PresetOption,
+    Seed,
+    assignments,
+    emit,
+)
 
 app = typer.Typer()
 
@@ -43,3 +56,156 @@ def ice(
     from .. import expectation
 
     emit(expectation.ice, options, _ICE_SHOWN)
+
+
+spaces = typer.Typer(no_args_is_help=True, help="Build semantic spaces, and look into them.")
+app.add_typer(spaces, name="space")
+SpaceArgument = Annotated[Path | None, typer.Argument(help="[default: English, bundled]")]
+Words = Annotated[list[str] | None, typer.Argument(help="Or --file, with a column 'word'.")]
+Measure = Annotated[Preset, _help("'paper' compares raw counts; the default, PPMI with SVD.")]
+Rank = Annotated[int | None, _help("Dimensions of the SVD. [default: 300, fewer if small]")]
+Number = Annotated[int, _help("How many to list for each word.", "--number", "-n")]
+MinFrequency = Annotated[float, _help("Leave out words under this Zipf value (3: one a million).")]
+
+
+@spaces.command()
+def build(
+    corpus: Annotated[list[str], typer.Argument(help="Text or CoNLL-U files, folders or globs.")],
+    output: Annotated[Path, _help("The space's file.", "--output", "-o")],
+    window: Annotated[int, _help("Words on each side.")] = 5,
+    dimensions: Annotated[int, _help("How many of the commonest content words to count.")] = 5000,
+    language: Annotated[str, _help("A code such as de or fr, or 'none'.")] = "en",
+    lemmas: Annotated[bool, _help("Count a word's forms together.")] = True,
+    function_words: Annotated[Path | None, _help("A file of words that are no context.")] = None,
+    min_count: Annotated[int, _help("Rarer words get no vector.")] = 25,
+    documents: Annotated[
+        list[str] | None,
+        _help("What ends one: blank-line (the default), line or file.", metavar="[FILES=]RULE"),
+    ] = None,
+    held_out: Annotated[int, _help("The most documents to set aside for `lexpect fit`.")] = 200,
+    associates: Annotated[int, _help("Also keep this many associates a word; try 400.")] = 0,
+    weights: Annotated[
+        list[str] | None,
+        _help("Count these files N times for associates.", "--weight", metavar="FILES=N"),
+    ] = None,
+    workers: Annotated[int | None, _help("Threads. [default: one a core]")] = None,
+    scheduler: Annotated[str | None, _help("Count on a Dask cluster.", metavar="ADDRESS")] = None,
+    seed: Seed = 0,
+) -> None:
+    """Count a space from your own corpus."""
+    options = dict(locals())
+    from .. import _space_building
+
+    rules = [rule if "=" in rule else f"*={rule}" for rule in documents or ()]
+    options |= {"documents": assignments(rules), "weights": _numbers(weights, int)}
+    print(f"Saved {output}: {_space_building.build(**options).summary()}.", file=sys.stderr)
+
+
+def _numbers(pairs: list[str] | None, kind: type) -> dict[str, Any]:
+    try:
+        return {name: kind(value) for name, value in assignments(pairs).items()}
+    except ValueError as error:
+        raise LexpectError(f"Expected NAME=NUMBER in each of: {' '.join(pairs or ())}") from error
+
+
+@spaces.command()
+def info(space: SpaceArgument = None, output: Output = None) -> None:
+    """Show a space's size and settings."""
+    options = dict(locals())
+    from .. import _space_building
+
+    emit(_space_building.info, options)
+
+
+@spaces.command()
+def export(
+    output: Annotated[
+        Path, _help(".npz (SciPy), .csv, .tsv or .parquet; .txt (word2vec).", "--output", "-o")
+    ],
+    space: SpaceArgument = None,
+    preset: Measure = Preset.default,
+    rank: Rank = None,
+) -> None:
+    """Write a space for other tools."""
+    options = dict(locals())
+    from .. import _space_building
+
+    _space_building.export(**options)
+
+
+@spaces.command()
+def similarity(
+    word1: Annotated[str | None, typer.Argument(help="Or --file, with word1 and word2.")] = None,
+    word2: Annotated[list[str] | None, typer.Argument(help="Each is compared with it.")] = None,
+    file: File = None,
+    columns: Columns = None,
+    space: SpaceOption = None,
+    preset: Measure = Preset.default,
+    rank: Rank = None,
+    output: Output = None,
+) -> None:
+    """The cosine of pairs of words."""
+    options = locals() | {"word2": word2 or None}
+    from .. import _space_queries
+
+    emit(_space_queries.similarity, options)
+
+
+@spaces.command()
+def neighbours(
+    words: Words = None,
+    file: File = None,
+    columns: Columns = None,
+    number: Number = 15,
+    min_frequency: MinFrequency = 3.0,
+    space: SpaceOption = None,
+    preset: Measure = Preset.default,
+    rank: Rank = None,
+    plot: Plot = None,
+    output: Output = None,
+) -> None:
+    """The most similar words; --plot draws their map."""
+    options = locals() | {"words": words or None}
+    from .. import _space_queries
+
+    emit(_space_queries.neighbours, options)
+
+
+@spaces.command()
+def associates(
+    words: Words = None,
+    file: File = None,
+    columns: Columns = None,
+    number: Number = 15,
+    min_count: Annotated[float, _help("Leave out pairs seen less often.")] = 5,
+    min_frequency: MinFrequency = 3.0,
+    space: SpaceOption = None,
+    preset: PresetOption = Preset.default,
+    output: Output = None,
+) -> None:
+    """The words that occur near a word, by log odds ratio."""
+    options = locals() | {"words": words or None}
+    from .. import _space_queries
+
+    emit(_space_queries.associates, options)
+
+
+@spaces.command()
+def learn(
+    passage: Annotated[str | None, typer.Argument(help="Text with the new word as ___.")] = None,
+    probe: Annotated[list[str] | None, typer.Argument(help="Candidate meanings.")] = None,
+    file: Annotated[Path | None, _help("A table with passage and probe.", "--file", "-f")] = None,
+    columns: Columns = None,
+    word: Annotated[str | None, _help("The new word, if the passage spells it out.")] = None,
+    experience: Annotated[float | None, _help("Earlier exemplars of --word to mix in.")] = None,
+    space: SpaceOption = None,
+    preset: Measure = Preset.default,
+    rank: Rank = None,
+    output: Output = None,
+) -> None:
+    """Learn a word from context, and compare it with candidate meanings."""
+    options = locals() | {"probe": probe or None}
+    from .. import _space_queries
+
+    shown = ("context", "word", "experience", "probe", "similarity", "exemplars", "note")
+    emit(_space_queries.learn, options, shown)

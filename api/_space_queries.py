@@ -1,0 +1,273 @@
+"""`space similarity`, `space neighbours`, `space associates` and `space learn`."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from ._output import check_outputs, deliver, notice_words, shown_progress
+from ._space_building import check_range
+from .data.atomic import PathLike
+from .data.errors import LexpectError
+from .data.shapes import table_source
+from .data.space import Space, SpaceSource, load_space
+from .data.tables import Columns, Table, TableSource, check_rows, read_table
+from .models.association import Association
+from .models.learning import learned_vector, read_passages
+from .models.similarity import WordVectors, word_vectors
+
+Words: TypeAlias = TableSource | Iterable[str]
+"""A word, several words, a DataFrame or a file."""
+
+
+def similarity(
+    word1: Words | None = None,
+    word2: str | Iterable[str] | None = None,
+    *,
+    file: TableSource | None = None,
+    columns: Columns = None,
+    space: SpaceSource = None,
+    preset: str = "default",
+    rank: int | None = None,
+    output: PathLike | None = None,
+) -> pd.DataFrame:
+    """The cosine of pairs of words: given here, or in a table's columns `word1` and `word2`.
+
+    By default the vectors are PPMI reduced by SVD; with `preset="paper"` they are raw counts.
+    """
+    check_outputs([word1, file, space], [output])
+    table = _pairs(word1, word2, file, ("word1", "word2"), columns)
+    first, second = table.texts("word1"), table.texts("word2")
+    vectors = _vectors(space, preset, rank)
+    with shown_progress() as progress:
+        cosines = vectors.similarity(first, second, progress)
+    notes = np.full(len(table), "", object)
+    missing = np.flatnonzero(np.isnan(cosines))
+    reasons = _reasons(vectors, [words[row] for row in missing for words in (first, second)])
+    notes[missing] = [reasons[first[row]] or reasons[second[row]] for row in missing]
+    return deliver(table.with_results({"similarity": cosines, "note": notes}), output)
+
+
+def neighbours(
+    words: Words | None = None,
+    *,
+    file: TableSource | None = None,
+    columns: Columns = None,
+    number: int = 15,
+    min_frequency: float = 3.0,
+    space: SpaceSource = None,
+    preset: str = "default",
+    rank: int | None = None,
+    plot: PathLike | None = None,
+    output: PathLike | None = None,
+) -> pd.DataFrame:
+    """Each word's most similar content words, of Zipf frequency `min_frequency` or more."""
+    check_outputs([words, file, space], [output], [plot])
+    table, asked = _asked(words, file, columns, number)
+    vectors = _vectors(space, preset, rank)
+    allowed, labels, found = vectors.space.content_rows(min_frequency), vectors.space.words, {}
+    reasons = _reasons(vectors, asked)
+    with shown_progress() as progress:
+        for done, word in enumerate(reasons):
+            ids, cosines = vectors.neighbours(word, number, allowed)
+            found[word] = {"neighbour": [labels[i] for i in ids], "similarity": cosines}
+            progress("Finding neighbours", done, len(reasons))
+    if plot is not None:
+        _draw_map(vectors, {word: found[word]["neighbour"] for word in found}, plot)
+    return deliver(_ranked(table, asked, found, reasons, "no word is frequent enough"), output)
+
+
+def associates(
+    words: Words | None = None,
+    *,
+    file: TableSource | None = None,
+    columns: Columns = None,
+    number: int = 15,
+    min_count: float = 5,
+    min_frequency: float = 3.0,
+    space: SpaceSource = None,
+    preset: str = "default",
+    output: PathLike | None = None,
+) -> pd.DataFrame:
+    """The words that occur near each word most above chance, by log odds ratio (base e).
+
+    Pairs seen fewer than `min_count` times are left out, as their ratios are mostly chance.
+    """
+    check_outputs([words, file, space], [output])
+    table, asked = _asked(words, file, columns, number)
+    space = load_space(space)
+    association, allowed = Association(space, preset), space.content_rows(min_frequency)
+    found, reasons = {}, {}
+    for word in dict.fromkeys(asked):
+        row, reasons[word] = space.row_of(word)
+        seen = association.of(max(row, 0), min_count)
+        is_allowed = space.has_row(seen.ids) & allowed.take(seen.ids, mode="clip") & (row >= 0)
+        kept = np.flatnonzero(is_allowed)[:number]
+        found[word] = {
+            "associate": [space.vocabulary.words[i] for i in seen.ids[kept]],
+            "log_odds_ratio": seen.log_odds[kept],
+            "standard_error": seen.standard_error[kept],
+            "count": seen.count[kept],
+        }
+    notice_words("without a vector", (word for word in reasons if reasons[word]))
+    return deliver(_ranked(table, asked, found, reasons, "no pair is frequent enough"), output)
+
+
+def learn(
+    passage: Words | None = None,
+    probe: str | Iterable[str] | None = None,
+    *,
+    file: TableSource | None = None,
+    columns: Columns = None,
+    word: str | None = None,
+    experience: float | None = None,
+    space: SpaceSource = None,
+    preset: str = "default",
+    rank: int | None = None,
+    output: PathLike | None = None,
+) -> pd.DataFrame:
+    """Learn a word from a passage, and give its similarity to a probe, a candidate meaning.
+
+    The word is written `___`, or is named by `word`; `@@` separates passages about one word.
+    `experience` adds that many earlier exemplars of `word` from the corpus. A table has columns
+    `passage` and `probe`, and may have `word` and `experience`.
+    """
+    check_outputs([passage, file, space], [output])
+    table = _pairs(passage, probe, file, ("passage", "probe"), columns)
+    probes, lessons = table.texts("probe"), _lessons(table, word, experience)
+    vectors = _vectors(space, preset, rank)
+    reasons = _reasons(vectors, probes)
+    cosines, exemplars = np.full(len(table), np.nan), np.zeros(len(table), int)
+    notes = np.array([reasons[probe] for probe in probes], object)
+    with shown_progress() as progress:
+        for done, ((text, name, earlier), rows) in enumerate(lessons.items()):
+            passages = read_passages(vectors.space, text, name)
+            exemplars[rows] = seen = sum(len(passage.places) for passage in passages)
+            learned = learned_vector(vectors, passages, name, earlier)
+            cosines[rows] = np.clip(
+                vectors.of_words([probes[row] for row in rows]) @ learned, -1, 1
+            )
+            if np.isnan(learned).any():
+                notes[rows] = _why_not_learned(vectors.space, seen, name, earlier)
+            progress("Learning words", done, len(lessons))
+    if not exemplars.any() and np.isnan(cosines).all():
+        raise LexpectError("No passage has the new word. Write it as ___, or name it with --word.")
+    results = {"similarity": cosines, "exemplars": exemplars, "note": notes}
+    return deliver(table.with_results(results), output)
+
+
+def _lessons(
+    table: Table, word: str | None, experience: float | None
+) -> dict[tuple[str, str, float], list[int]]:
+    """The rows that share each passage, word and amount of earlier experience."""
+    has_words = word is None and table.find("word") is not None
+    names = table.texts("word") if has_words else [word or ""] * len(table)
+    amounts = np.full(len(table), experience or 0.0)
+    if experience is None and table.find("experience") is not None:
+        amounts = np.nan_to_num(table.numbers("experience"))
+    if not np.all((amounts >= 0) & np.isfinite(amounts)):
+        raise LexpectError("experience is a number of earlier exemplars, from 0 up.")
+    lessons: dict[tuple[str, str, float], list[int]] = {}
+    for row, lesson in enumerate(zip(table.texts("passage"), names, amounts.tolist(), strict=True)):
+        if lesson[2] and not lesson[1]:
+            raise LexpectError("Earlier experience needs the word that it is of: give --word.")
+        lessons.setdefault(lesson, []).append(row)
+    return lessons
+
+
+def _why_not_learned(space: Space, exemplars: int, word: str, experience: float) -> str:
+    if experience and (reason := space.row_of(word)[1]):
+        return f"no earlier experience of {reason}"
+    return (
+        "no known word stands near the new one" if exemplars else "the passage lacks the new word"
+    )
+
+
+def _vectors(space: SpaceSource, preset: str, rank: int | None) -> WordVectors:
+    with shown_progress() as progress:
+        return word_vectors(load_space(space), preset, rank, progress)
+
+
+def _reasons(vectors: WordVectors, words: Sequence[str]) -> dict[str, str]:
+    """For each distinct word, why it has no vector, or ''."""
+    reasons = {}
+    for word in dict.fromkeys(words):
+        lacks = np.isnan(vectors.of_words([word])).any()
+        why = vectors.space.why_no_row(word) or "never seen near a context word"
+        reasons[word] = f"{word[:40]!r}: {why}" if lacks else ""
+    notice_words("without a vector", (word for word in reasons if word and reasons[word]))
+    return reasons
+
+
+def _pairs(
+    first: Words | None,
+    second: str | Iterable[str] | None,
+    file: TableSource | None,
+    roles: tuple[str, str],
+    columns: Columns,
+) -> Table:
+    """A table, or two lists of which one may be a single text to go with each of the other."""
+    if second is None or first is None or isinstance(first, pd.DataFrame):
+        source = table_source(first, file)
+        is_texts = isinstance(source, pd.DataFrame) and source is not first and source is not file
+        if is_texts or second is not None:
+            raise LexpectError(f"Give both {' and '.join(roles)}, or else a table (--file).")
+        return read_table(source, [roles], columns)
+    if file is not None:
+        raise LexpectError(f"Give either {' and '.join(roles)} or a table (--file), and not both.")
+    sides: list[Any] = [[side] if isinstance(side, str) else side for side in (first, second)]
+    left, right = map(list, sides)
+    if len(left) != len(right) and 1 not in (len(left), len(right)):
+        raise LexpectError(f"{roles[0]} has {len(left)} entries, but {roles[1]} has {len(right)}.")
+    both = np.broadcast_arrays(np.array(left, object), np.array(right, object))
+    return read_table(pd.DataFrame(dict(zip(roles, both, strict=True))), [roles])
+
+
+def word_table(words: Words | None, file: TableSource | None, role: str, columns: Columns) -> Table:
+    """Words given directly, a table with a column of them, or a file with one a line."""
+    source = table_source(words, file)
+    if isinstance(source, pd.DataFrame) and source is not words and source is not file:
+        source = source.set_axis([role], axis=1)
+    return read_table(source, [(role,)], columns, lines_as=role)
+
+
+def _asked(
+    words: Words | None, file: TableSource | None, columns: Columns, number: int
+) -> tuple[Table, list[str]]:
+    check_range("number", number, 1, 100_000)
+    table = word_table(words, file, "word", columns)
+    check_rows("The result", len(table) * number)
+    return table, table.texts("word")
+
+
+def _ranked(
+    table: Table,
+    asked: list[str],
+    found: dict[str, dict[str, Any]],
+    reasons: dict[str, str],
+    otherwise: str,
+) -> pd.DataFrame:
+    """A row for each thing found for each word; a word with none keeps one row, with a note."""
+    sizes = np.array([len(next(iter(found[word].values()))) for word in asked])
+    rows = np.repeat(np.arange(len(table)), np.maximum(sizes, 1))
+    ranks = [rank for size in sizes for rank in range(1, size + 1) or [None]]
+    results: dict[str, Any] = {"rank": pd.array(ranks, dtype="Int64")}
+    for name in found[asked[0]]:
+        results[name] = [value for word in asked for value in list(found[word][name]) or [np.nan]]
+    results["note"] = ["" if sizes[row] else reasons[asked[row]] or otherwise for row in rows]
+    return table.with_results(results, rows)
+
+
+def _draw_map(vectors: WordVectors, found: dict[str, list[str]], plot: PathLike) -> None:
+    from .analysis.figures import save_figure
+    from .analysis.neighbour_map import MOST_WORDS, map_figure
+
+    centres = [word for word in found if found[word]]
+    around = dict(zip(centres, range(len(centres)), strict=True))
+    for number, centre in enumerate(centres):
+        around |= {word: number for word in found[centre] if word not in around}
+    if not 0 < len(around) <= MOST_WORDS:
+        raise LexpectError(f"A map holds 2 to {MOST_WORDS} words, and this has {len(around):,}.")
+    words, groups = list(around), np.array(list(around.values()))
+    save_figure(map_figure(words, vectors.of_words(words), groups, len(centres)), plot)
