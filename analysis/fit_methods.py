@@ -1,5 +1,7 @@
 """The methods paragraph of a fit's report, with its references."""
 
+from typing import Any
+
 from .fit_findings import Findings
 
 REFERENCES = (
@@ -63,14 +65,22 @@ def _behaviour_model(findings: Findings) -> str:
     return f"{text} Priors apply to the standardised response and predictors."
 
 
+def _space(settings: dict[str, Any]) -> str:
+    if settings["dimensions"] is None:
+        return "Each word's vector held its strongest associates among all content words"
+    return (
+        f"The semantic space had {settings['dimensions']:,} context words and a window of "
+        f"{settings['window']} words each side"
+    )
+
+
 def methods_paragraph(findings: Findings) -> str:
     settings, found = findings.settings, findings.convergence
     versions = settings["versions"]
     priors = "; ".join(f"{name} ~ {prior}" for name, prior in settings["priors"].items())
     return (
         f"{(_text_model if settings['model'] == 'text' else _behaviour_model)(findings)} "
-        f"The semantic space had {settings['dimensions']:,} context words and a window of "
-        f"{settings['window']} words each side, counted from {settings['corpus_size']:,} tokens. "
+        f"{_space(settings)}, counted from {settings['corpus_size']:,} tokens. "
         f"The priors were: {priors}. We ran {settings['chains']} chains of NUTS (Hoffman & Gelman, "
         f"2014), each with {settings['warmup']:,} warm-up and {settings['draws']:,} kept draws "
         f"(target acceptance {settings['target_accept']}, seed {settings['seed']}). R-hat (Vehtari "

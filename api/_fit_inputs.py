@@ -37,7 +37,9 @@ def read_inputs(options: Mapping[str, Any]) -> Inputs:
     model = ice_model(options["space"], options["preset"], dimensions=options["dimensions"])
     space = options["space"]
     settings = {
-        "space": str(space) if space is not None else None,
+        "space": os.path.abspath(space)
+        if isinstance(space, str | os.PathLike)
+        else space and repr(space),
         "preset": str(options["preset"]),
         "dimensions": model.settings.dimensions,
         "window": model.space.window,
@@ -69,9 +71,13 @@ def _trial_inputs(
         notice(message)
     if request.item is None and len(trials.rows) >= 2 * len(set(stimuli.targets[trials.rows])):
         notice("Rows repeat stimuli, so without --item the intervals will be too narrow.")
+    if request.subject is None and table.find("subject") is not None:
+        notice(f"The model ignores subjects unless you give --subject {table.find('subject')}.")
     settings |= asdict(request) | {"response": response, "source": table.name}
     settings |= {name: options[name] for name in ("group", "log_likelihood")}
     settings["columns"] = dict(table.columns)
+    if model.settings.associates:
+        settings["dimensions"] = None  # a number would stand for plain counts
     return Inputs(
         partial(fit_behaviour, model, stimuli, trials, priors, settings),
         partial(bound_behaviour_model, model, stimuli, trials, priors),
@@ -89,6 +95,13 @@ def _text_inputs(model: IceModel, options: Mapping[str, Any], settings: dict[str
     if not (paths or space.held_out):
         raise LexpectError("The space has no held-out documents. Give some text with --text.")
     found = read_documents(paths, space) if paths else space.held_out
+    if counted := {os.path.basename(path) for path in paths or ()} & {
+        *space.origin.get("files", ())
+    }:
+        notice(
+            f"The space was counted from a file named {min(counted)}. Fit other text: "
+            "neighbours in its own corpus share counts, which raises update_weight."
+        )
     seed, by_group = options["seed"], options["by_group"]
     documents = choose_documents(found, space.has_row, options["documents"], options["words"], seed)
     priors = text_priors(len(documents), by_group, options["priors"])

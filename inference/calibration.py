@@ -19,7 +19,7 @@ from ..data.design import Design, Scale, Structure
 from ..data.errors import LexpectError
 from ..data.progress import Progress, silent
 from ..data.text_sample import TextSample
-from ..models.behaviour_model import Passages, behaviour_model, behaviour_priors
+from ..models.behaviour_model import Contexts, behaviour_model, behaviour_priors
 from ..models.priors import BEHAVIOUR_PRIORS, Priors, priors_in_force
 from ..models.text_model import padded, text_model
 from .behaviour_posterior import BehaviourPosterior
@@ -46,21 +46,21 @@ def invented_text(documents: int, words: int, counts: int, seed: int) -> TextSam
     return TextSample(prior, vectors, generator.integers(50, size=total), starts, contexts, bounds)
 
 
-def invented_experiment(items: int, subjects: int, seed: int) -> tuple[Design, Passages]:
+def invented_experiment(items: int, subjects: int, seed: int) -> tuple[Design, Contexts]:
     """Each item has three contexts of four words. Each subject reads it in one, or misses it."""
     generator = np.random.default_rng(seed)
     words = invented_text(3 * items, 5, 1, seed)
     vectors = words.vectors[words.words].reshape(3 * items, 5, -1)
     cells = np.arange(3 * items)
     targets = vectors[cells // 3 * 3, None, None, -1]
-    passages = Passages(words.prior, vectors, targets, cells, np.full((len(cells), 1, 1), 4))
+    contexts = Contexts(targets, vectors[:, None, None, :-1] / words.prior)
     subject, item = np.divmod(np.arange(subjects * items), items)
     kept = (subject < 3) | (generator.random(len(item)) < 0.8)
     subject, item = subject[kept], item[kept]
     covariates = np.c_[generator.normal(size=items)[item], generator.normal(size=len(item))]
     read = 3 * item + (subject + item) % 3
     moderators = np.ones((len(cells), 1))
-    return Design(covariates, read, np.zeros(1, int), moderators, cells // 3, subject), passages
+    return Design(covariates, read, np.zeros(1, int), moderators, cells // 3, subject), contexts
 
 
 def _text_study(priors: Priors, seed: int) -> _Study:
@@ -69,7 +69,7 @@ def _text_study(priors: Priors, seed: int) -> _Study:
     sampler = TextPosterior(text.groups, priors, _SAMPLING)
 
     def sample(truth: Arrays, seed: int) -> Arrays:
-        counts = truth["counts"].reshape(len(text.words), -1)
+        counts = truth["counts"].astype(int).reshape(len(text.words), -1)
         contexts = np.repeat(np.indices(counts.shape, np.int32)[1].ravel(), counts.ravel())
         return sampler.sample(replace(text, contexts=contexts), seed)[0].values
 
@@ -77,13 +77,13 @@ def _text_study(priors: Priors, seed: int) -> _Study:
 
 
 def _behaviour_study(priors: Priors, seed: int) -> _Study:
-    design, passages = invented_experiment(12, 9, seed)
+    design, contexts = invented_experiment(12, 9, seed)
     structure = Structure("lognormal", ("by_item", "by_trial", "context_gain"), 12, 9, True, True)
     scale = Scale(6.0, 0.3, 0.0)
     priors = priors_in_force(priors, BEHAVIOUR_PRIORS, behaviour_priors(structure, True, None))
     with jax.enable_x64(True):
         table = tabulate_gain(
-            lambda weights: np.asarray(jax.jit(jax.vmap(passages.gain))(weights)),
+            lambda weights: np.asarray(jax.jit(jax.vmap(contexts.gain))(weights)),
             np.bincount(design.cells),
             np.array([0.5]),
         )
@@ -92,7 +92,7 @@ def _behaviour_study(priors: Priors, seed: int) -> _Study:
     def sample(truth: Arrays, seed: int) -> Arrays:
         return sampler.sample(truth["response"], scale, seed).values
 
-    return partial(behaviour_model, design, structure, scale, passages.gain, priors=priors), sample
+    return partial(behaviour_model, design, structure, scale, contexts.gain, priors=priors), sample
 
 
 def calibration_ranks(

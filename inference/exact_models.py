@@ -1,7 +1,7 @@
 """The exact NumPyro models, bound to a user's text or trials."""
 
+import math
 from collections.abc import Callable
-from itertools import pairwise
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ..data.errors import LexpectError
 from ..data.shapes import Indices, Stimuli
 from ..data.text_sample import TextSample
 from ..data.trials import Trials
-from ..models.behaviour_model import Passages, behaviour_model
+from ..models.behaviour_model import Contexts, behaviour_model
 from ..models.ice import IceModel
 from ..models.priors import Priors
 from ..models.text_model import padded, text_model
@@ -23,7 +23,7 @@ def _check_size(vectors: int, dimensions: int) -> None:
     if 8 * vectors * dimensions > limits.TABLE_BYTES:
         raise LexpectError(
             f"The exact model would hold {vectors:,} vectors of {dimensions:,} context words. "
-            "Give it fewer words, or lower `dimensions`."
+            "Give it fewer words, shorter passages or lower `dimensions`."
         )
 
 
@@ -36,40 +36,44 @@ def bound_text_model(text: TextSample, priors: Priors) -> BoundModel:
 def bound_behaviour_model(
     model: IceModel, stimuli: Stimuli, trials: Trials, priors: Priors
 ) -> BoundModel:
-    passages = passages_of(model, stimuli, trials.gain_words) if trials.gain_words.size else None
+    words = trials.gain_words
+    gain = contexts_of(model, stimuli, words).gain if words.size else None
 
     def bound(observed: bool = True) -> None:
-        gain = None if passages is None else passages.gain
         response = trials.response if observed else None
         behaviour_model(trials.design, trials.structure, trials.scale, gain, response, priors)
 
     return bound
 
 
-def passages_of(model: IceModel, stimuli: Stimuli, words: Indices) -> Passages:
+def contexts_of(model: IceModel, stimuli: Stimuli, words: Indices) -> Contexts:
     """The vectors that the gain of `words`, (cells, gains), depends on."""
-    tokens = model.space.vocabulary.encode(stimuli.words)
-    has_row = model.space.has_row(tokens.ids)
-    _check_size(len(np.unique(tokens.ids)), len(model.prior))
-    types, rows = np.unique(tokens.ids[has_row], return_inverse=True)
-    p, row = model.distributions(types), np.zeros(len(has_row), int)
-    row[has_row] = rows
-    updates = tokens.is_content & has_row & p.any(axis=1)[row]
-    before = np.cumsum([0, *updates])
-    starts = before[tokens.starts[stimuli.starts]]
-    places, most = np.diff(starts).max() + 1, np.diff(tokens.starts)[words].max()
-    _check_size(len(starts) * places + words.size * most, len(model.prior))
+    tokens, null = model.space.vocabulary.encode(stimuli.words), model.null_context
+    types = np.unique(tokens.ids[model.space.has_row(tokens.ids)])
+    vectors = dict(zip(types, model.vectors(types), strict=True))
+    has_vector = np.isin(tokens.ids, [word for word in types if len(vectors[word].p)])
+    updates = np.flatnonzero(tokens.is_content & has_vector)
+    heads, openings = tokens.heads(), tokens.starts[stimuli.starts]
 
-    vectors = np.tile(model.prior, (len(starts) - 1, places, 1))
-    read = row[updates]
-    for number, (first, end) in enumerate(pairwise(starts)):
-        vectors[number, : end - first] = p[read[first:end]]
-    passage = np.searchsorted(stimuli.starts, words[:, 0], side="right") - 1
-    ends = tokens.starts[words + 1, None]
-    token = tokens.starts[words, None] + np.arange(most)
-    is_own, token = token < ends, np.minimum(token, ends - 1)
-    is_head = is_own & tokens.heads()[token]
-    scored = p[row[token]] * (is_head / is_head.sum(axis=-1, keepdims=True))[..., None]
-    return Passages(
-        model.prior, vectors, scored, passage, before[token] - starts[passage, None, None]
-    )
+    def before(token: int) -> Indices:
+        opening = openings[np.searchsorted(openings, token, side="right") - 1]
+        return updates[slice(*np.searchsorted(updates, [opening, token]))][::-1]
+
+    own = {
+        word: [t for t in range(*tokens.starts[word : word + 2]) if heads[t]] for word in words.flat
+    }
+    scored_tokens = [token for word_tokens in own.values() for token in word_tokens]
+    shape = (*words.shape, max(map(len, own.values())))
+    ages = max(len(before(token)) for token in scored_tokens)
+    width = max(len(vectors[word].p) for word in tokens.ids[scored_tokens])
+    _check_size(math.prod(shape) * ages, width)
+
+    scored, earlier = np.zeros((*shape, width)), np.ones((*shape, ages, width))
+    for place, word in np.ndenumerate(words):
+        for number, token in enumerate(own[word]):
+            columns, p = vectors[tokens.ids[token]]
+            scored[*place, number, : len(p)] = p / len(own[word])
+            for age, other in enumerate(vectors[word] for word in tokens.ids[before(token)]):
+                shares = np.bincount(other.columns, other.p, len(null))[columns]
+                earlier[*place, number, age, : len(p)] = shares / null[columns]
+    return Contexts(scored, earlier, model.settings.background)

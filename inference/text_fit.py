@@ -56,7 +56,10 @@ def fit_text(
 ) -> xr.DataTree:
     priors = text_priors(len(text), text.groups is not None, priors)
     chains, error = TextPosterior(text.groups, priors, sampling).sample(text, progress=progress)
-    posterior = chains.values
+    posterior = {
+        name: draws.astype("f4") if name.startswith("document_") else draws
+        for name, draws in chains.values.items()
+    }
     distributions = {name: prior_of(name, priors, TEXT_PRIORS) for name in priors}
     prior = prior_draws(distributions)
     with np.errstate(divide="ignore"):

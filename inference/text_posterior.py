@@ -41,8 +41,8 @@ from .text_tables import (
 
 TOLERANCE = 0.02
 """The largest error, in nats, that a document's table may have where the draws fall."""
-_NODES = (12, 20, 32, 48)
-_ROUNDS = 8
+_NODES = (12, 24, 48)
+_ROUNDS = 12
 
 
 class Evidence(NamedTuple):
@@ -192,5 +192,5 @@ class TextPosterior:
 
 def _around(draws: Floats) -> tuple[Floats, Floats]:
     low, high = draws.min(axis=0), draws.max(axis=0)
-    margin = (high - low) / 2 + 0.05
+    margin = (high - low) / 3 + 0.05
     return low - margin, high + margin

@@ -68,17 +68,15 @@ def text_checks(
         distinct = np.add.reduceat(is_new, firsts, dtype=float) / totals[words]
         largest = np.maximum.reduceat(np.diff(runs, append=len(is_new)), runs.searchsorted(firsts))
         rarity = np.add.reduceat(-np.log2(text.prior[sample.contexts]), firsts) / totals[words]
-        label = "distinct context words a count"
+        label = "type-token ratio of the counts"
         statistics = {
-            f"{label}, mean over words": distinct.mean(),
-            f"{label}, SD over words": distinct.std(),
-            "a word's largest count, mean": largest.mean(),
-            "rarity of a word's context words (bits), mean": rarity.mean(),
+            "mean type-token ratio of each word's counts": distinct.mean(),
+            "SD of that ratio between words": distinct.std(),
+            "mean of each word's largest count": largest.mean(),
+            "mean rarity of the context words, in bits": rarity.mean(),
         }
         curves = {
-            ("word's frequency rank in the sample", label): binned_means(
-                text.words[words], distinct
-            ),
+            ("word's rank by frequency", label): binned_means(text.words[words], distinct),
             ("content words read so far", label): binned_means(position[words], distinct),
         }
         return statistics, curves

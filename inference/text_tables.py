@@ -6,6 +6,7 @@ A pair is always (log prior_weight, logit update_weight).
 import math
 from typing import Any, NamedTuple
 
+import jax
 import jax.numpy as jnp
 import numba
 import numpy as np
@@ -28,8 +29,8 @@ _FINE = np.linspace(-1, 1, 49)
 class Tables(NamedTuple):
     """log-likelihood = shift . x - x . precision . x / 2 + a Chebyshev series inside a box.
 
-    x is the pair less the box's centre. The quadratic guides the sampler, and carries the
-    table on past its box.
+    x is the pair less the box's centre. The quadratic guides the sampler. Past the box the
+    table falls as the quadratic does, or else stays level.
     """
 
     centre: Any
@@ -115,10 +116,19 @@ def _sum_series(series: Array, places: Array) -> Array:
 
 def table_log_likelihood(tables: Tables, pairs: Any) -> Array:
     """(documents,), for (documents, 2) pairs."""
+
+    def quadratic(x: Array) -> Array:
+        return (x * (tables.shift - (tables.precision * x[:, None]).sum(-1) / 2)).sum(-1)
+
     x = pairs - tables.centre
-    return _sum_series(tables.series, jnp.clip(x / tables.radius, -1, 1)) + (
-        x * (tables.shift - (tables.precision * x[:, None]).sum(-1) / 2)
-    ).sum(-1)
+    nearest = jnp.clip(x, -tables.radius, tables.radius)
+    # Were it to rise past the box without end, the posterior could be improper.
+    return _sum_series(tables.series, nearest / tables.radius) + jnp.minimum(
+        quadratic(x), quadratic(nearest)
+    )
+
+
+_at_many_pairs = jax.jit(jax.vmap(table_log_likelihood, (None, 1), 1))
 
 
 def _grid(axes: Floats) -> Floats:
@@ -208,9 +218,7 @@ def table_error(text: TextSample, tables: Tables, draws: Floats) -> NDArray[np.f
     `draws` is (draws, documents, 2). The grid takes in the extreme draws of both parameters.
     """
     axes = np.swapaxes(np.quantile(draws, [0, 0.3, 0.7, 1], axis=0), 0, 1)
-    x = _grid(axes) - tables.centre[:, None]
-    places = np.clip(x / tables.radius[:, None], -1, 1)
-    basis = chebyshev.chebvander(places, tables.series.shape[-1] - 1)
-    series = ((basis[:, :, 0] @ tables.series) * basis[:, :, 1]).sum(axis=-1)
+    with jax.enable_x64(True):
+        tabulated = np.asarray(_at_many_pairs(tables, _grid(axes)))
     exact = exact_log_likelihood(text, axes).reshape(len(text), -1)
-    return np.abs(series + _quadratic(x, tables.shift, tables.precision) - exact).max(axis=1)
+    return np.abs(tabulated - exact).max(axis=1)

@@ -19,30 +19,27 @@ from numpy.typing import NDArray
 from ..data.design import Design, Scale, Structure
 from .priors import BEHAVIOUR_PRIORS, Priors, parse_prior, prior_of
 from .regression import linear_predictor, standardised_gain
-from .text_model import expectations
 
 Gain = Callable[[Array], Array]
 """From an update weight to the context gain in bits, (cells, gains)."""
 
 
-class Passages(NamedTuple):
-    """Passages side by side, from which the gain is computed exactly."""
+class Contexts(NamedTuple):
+    """What the gain of each cell's words depends on, over each word's own context words."""
 
-    prior: NDArray[Any]
-    """(context words,)"""
-    vectors: NDArray[Any]
-    """(passages, places, context words): the content words' p(w), in order."""
     scored: NDArray[Any]
     """(cells, gains, tokens, context words): p(w) of each token of a word, over their number."""
-    passage: NDArray[Any]
-    """(cells,)"""
-    place: NDArray[Any]
-    """(cells, gains, tokens): how many content words come before the token."""
+    earlier: NDArray[Any]
+    """(cells, gains, tokens, ages, context words): p / null for the content words before the
+    token, the latest first; 1 before the passage's start."""
+    background: float = 0.0
 
     def gain(self, update_weight: Array) -> Array:
-        m = expectations(self.prior, self.vectors, jnp.full(len(self.vectors), update_weight))
-        before = m[self.passage[:, None, None], self.place]
-        return (self.scored * jnp.log2(before / self.prior)).sum(axis=(-2, -1))
+        """The sum of p log2(m / null), with the updates of m unrolled."""
+        left = (1 - update_weight) ** jnp.arange(self.earlier.shape[-2] + 1)
+        lift = left[-1] + update_weight * left[:-1] @ self.earlier
+        ratio = self.background + (1 - self.background) * lift
+        return (self.scored * jnp.log2(ratio)).sum(axis=(-2, -1))
 
 
 class Independent(dist.Distribution):
