@@ -5,14 +5,14 @@ import time
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from .data.atomic import PathLike, check_output
 from .data.errors import LexpectError, LexpectNotice
 from .data.progress import Progress
-from .data.writing import table_format, with_numbers, write_delimited, write_table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 STANDARD_OUTPUT = "-"
 _QUIET_SECONDS, _LOG_SECONDS = 1.0, 10.0
@@ -34,6 +34,8 @@ def check_outputs(
     for path in filter(None, paths):
         check_output(path, sources)
     for path in filter(None, tables):
+        from .data.writing import table_format
+
         table_format(path)
     for path in filter(None, plots):
         from .analysis.figures import plot_format
@@ -41,8 +43,11 @@ def check_outputs(
         plot_format(path)
 
 
-def deliver(frame: pd.DataFrame, output: PathLike | None) -> pd.DataFrame:
+def deliver(frame: "pd.DataFrame", output: PathLike | None) -> "pd.DataFrame":
     """Write a result if asked to ('-' is CSV on standard output), and return it."""
+    # Imported late, as `space build` shows progress but has no use for pandas.
+    from .data.writing import with_numbers, write_delimited, write_table
+
     if output == STANDARD_OUTPUT:
         write_delimited(frame, sys.stdout.buffer)
         sys.stdout.buffer.flush()

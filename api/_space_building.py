@@ -31,6 +31,7 @@ def build(
     function_words: PathLike | Iterable[str] | None = None,
     min_count: int = 25,
     documents: str | Mapping[str, str] = "blank-line",
+    without: str | Iterable[str] | None = None,
     held_out: int = 200,
     associates: int = 0,
     weights: Mapping[str, int] | None = None,
@@ -41,8 +42,9 @@ def build(
     """Count which context words occur within `window` words of each word of a corpus.
 
     `corpus` names files, folders and glob patterns. `documents` says what ends a document
-    ("blank-line", "line" or "file"), for all files or by patterns of their names. `associates`
-    also keeps that many of each word's strongest associates, with files counted `weights` times.
+    ("blank-line", "line" or "file"), for all files or by patterns of their names. Documents that have a
+    word of `without` are left out. `associates` also keeps that many of each word's strongest
+    associates, with files counted `weights` times.
     """
     from .data.space_building import BuildSettings, build_space
     from .data.workers import dask_workers, local_workers
@@ -59,8 +61,10 @@ def build(
     rules = {"*": documents} if isinstance(documents, str) else dict(documents)
     _check_patterns(files, rules, weights or {}, associates)
     tokeniser = _tokeniser(language, lemmas, function_words)
+    marks = split_tokens(without if isinstance(without, str) else " ".join(without or ()))
+    sizes = (window, dimensions, min_count, held_out)
     settings = BuildSettings(
-        tokeniser, window, dimensions, min_count, held_out, rules, associates, weights or {}, seed
+        tokeniser, *sizes, rules, associates, weights or {}, seed, tuple(marks)
     )
     pool = dask_workers(scheduler) if scheduler else local_workers(workers)
     with pool as running, shown_progress() as progress:

@@ -3,12 +3,19 @@
 import re
 from collections.abc import Mapping
 
-ENGLISH_LEMMAS = {
-    **{word: word for word in ("bare", "elder", "greed", "mars", "opera", "reed", "united")},
-    **{word: word for word in ("outgoing", "shilling", "wales", "wicked")},
-    **{"bade": "bid", "gone": "go", "swore": "swear", "sworn": "swear", "worse": "bad"},
-    **{"calves": "calf", "halves": "half", "shelves": "shelf", "thieves": "thief"},
-}
+_OWN_LEMMAS = """
+    alps bacteria bare begone cola dang dice divinely eaves elder excitedly galen gemini graffiti
+    greed handmade jagged maria mars measles media negatively oops opera outgoing quoth reed
+    shilling slang spade span thyself tidings tired trousers united upbringing wales wan wicked
+"""
+_IRREGULAR = """
+    bacterium:bacteria bade:bid calves:calf crosses:cross determining:determine elves:elf gone:go
+    halves:half hooves:hoof loaves:loaf masses:mass scarves:scarf shelves:shelf swore:swear
+    sworn:swear thieves:thief wives:wife wolves:wolf worse:bad
+"""
+ENGLISH_LEMMAS = {word: word for word in _OWN_LEMMAS.split()} | dict(
+    pair.split(":") for pair in _IRREGULAR.split()
+)
 _EVIDENCE, _ODDS = 10, 30
 
 
@@ -17,6 +24,8 @@ def repaired_lemma(form: str, lemma: str, counts: Mapping[str, int]) -> str:
     seen = counts.get(lemma, 0)
     if form in ENGLISH_LEMMAS or counts[form] < _EVIDENCE:
         return lemma
+    if re.fullmatch(r"un.*[^s]", form) and counts[form] > _ODDS * seen:  # unpaid -> unpay
+        return form
     stem = re.sub(r"(ed|ing|es)$", "", form)
     if lemma == f"{stem}e" and counts[form] > _ODDS * seen:
         other = stem

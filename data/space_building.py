@@ -48,6 +48,8 @@ class BuildSettings:
     weights: Mapping[str, int] = field(default_factory=dict)
     """For patterns of file names, how many times their text counts towards associates."""
     seed: int = 0
+    without: tuple[str, ...] = ()
+    """Documents that have one of these tokens are left out."""
     chunk_size: int = 4_000_000
     """Characters of one task in the first pass; half as many tokens make one in the second."""
 
@@ -100,12 +102,31 @@ class _Stream:
         ids = np.frombuffer(self._file.read(4 * (stop - start)), np.int32)
         return np.pad(ids, (start - first, last - stop), constant_values=_END)
 
-    def take_out(self, span: _Span) -> Ids:
-        ids = self.read(span.first, span.last)
+    def take_out(self, first: int, last: int) -> Ids:
+        ids = self.read(first, last)
         np.subtract.at(self.counts, ids, 1)
-        self._file.seek(4 * span.first)
+        self._file.seek(4 * first)
         self._file.write(np.full_like(ids, _END).data)
         return ids
+
+    def drop_documents(self, tokens: Sequence[str], step: int) -> None:
+        """Take out every document that has one of these tokens."""
+        if absent := [token for token in tokens if token not in self.types]:
+            raise LexpectError(f"--without: no document has the word {absent[0]!r}.")
+        marks, start, is_marked, dropped = [self.types[token] for token in tokens], 0, False, {}
+        for first in range(0, self.size, step):
+            ids = self.read(first, min(first + step, self.size))
+            ends = np.flatnonzero(ids == _END)
+            marked = np.bincount(
+                ends.searchsorted(np.flatnonzero(np.isin(ids, marks))), minlength=len(ends) + 1
+            )
+            marked[0] += is_marked
+            starts = np.append(start, first + ends + 1)
+            dropped |= {starts[i]: first + ends[i] for i in np.flatnonzero(marked[:-1])}
+            start, is_marked = starts[-1], marked[-1] > 0
+        for first, last in dropped.items():
+            self.take_out(first, last)
+        self.documents = [span for span in self.documents if span.first not in dropped]
 
 
 def build_space(
@@ -117,8 +138,12 @@ def build_space(
     with tempfile.TemporaryFile() as spool:
         stream = _Stream(spool)
         _tokenise(files, settings, workers, stream, progress)
+        if settings.without:
+            stream.drop_documents(settings.without, settings.chunk_size)
         spans = _choose_held_out(stream, settings)
-        openings = [stream.take_out(span)[:_HELD_OUT_KEPT].copy() for span in spans]
+        openings = [
+            stream.take_out(span.first, span.last)[:_HELD_OUT_KEPT].copy() for span in spans
+        ]
         vocabulary, word_of = _vocabulary(stream, settings, progress)
         rows = int((vocabulary.frequencies >= settings.min_count).sum())
         is_content = np.array([settings.tokeniser.is_content(w) for w in vocabulary.words], bool)
@@ -144,7 +169,7 @@ def build_space(
         Document(f"{span.file.path.name}:{span.first}", span.file.genre, content_of[opening])
         for span, opening in zip(spans, openings, strict=True)
     )
-    recorded = ("documents", "associates", "weights", "seed")
+    recorded = ("documents", "associates", "weights", "without", "seed")
     origin = {name: getattr(settings, name) for name in recorded}
     origin["files"] = [file.path.name for file in files]
     parts = (table, settings.window, settings.min_count, held_out, associates, origin)

@@ -51,6 +51,15 @@ class Tokeniser:
         # A function word must not turn into a content word, as "it's" or "doing" might.
         return token if token in self.function_words and self.is_content(lemma) else lemma
 
+    def is_common_word(self, lemma: str) -> bool:
+        """Whether the lemmatiser, if there is one, knows the word, and not as an English name."""
+        if not self.lemmas or self.language is None:
+            return True
+        import simplemma
+
+        is_name = self.language == "en" and not simplemma.lemmatize(lemma, "en").islower()
+        return simplemma.is_known(lemma, self.language) and not is_name
+
     def is_content(self, lemma: str) -> bool:
         """Numbers and lone letters count as function words."""
         is_symbol = lemma[0].isdigit() or (len(lemma) == 1 and lemma.isascii())

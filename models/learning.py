@@ -74,6 +74,13 @@ def learned_vector(
     return unit(np.asarray(vector))
 
 
+def cue_vectors(vectors: WordVectors, cues: NDArray[Any]) -> Floats:
+    """What each of these words adds to the vector of a new word that it stands beside."""
+    if vectors.reduced is not None:
+        return vectors.rows(cues)
+    return 1.0 * np.equal.outer(cues, vectors.space.context_ids)
+
+
 def _sum_of_neighbours(vectors: WordVectors, passage: Passage) -> Floats:
     """A few exemplars give too few counts for PMI, but each neighbour has a vector of its own."""
     ids, distances = _around(passage, _REACH)

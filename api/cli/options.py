@@ -52,7 +52,7 @@ def assignments(pairs: Sequence[str] | None) -> dict[str, str]:
 
 def emit(
     function: Callable[..., "pd.DataFrame"], options: dict[str, Any], shown: Sequence[str] = ()
-) -> None:
+) -> "pd.DataFrame":
     """Call a public function with a command's options: a table for a terminal, CSV for a pipe.
 
     A terminal gets those of the columns `shown` that have values, or else all columns.
@@ -60,9 +60,9 @@ def emit(
     if "columns" in options:
         options["columns"] = assignments(options["columns"])
     if options["output"] is None and sys.stdout.isatty():
-        print_table(function(**options), shown)
-    else:
-        function(**options | {"output": str(options["output"] or "-")})
+        print_table(frame := function(**options), shown)
+        return frame
+    return function(**options | {"output": str(options["output"] or "-")})
 
 
 def print_table(frame: "pd.DataFrame", shown: Sequence[str] = ()) -> None:

@@ -1,6 +1,7 @@
 """`lexpect ice`, `lexpect space ...` and `lexpect design`."""
 
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,6 +19,7 @@ from .options import (
     Seed,
     assignments,
     emit,
+    print_table,
 )
 
 app = typer.Typer()
@@ -82,6 +84,7 @@ def build(
         list[str] | None,
         _help("What ends one: blank-line (the default), line or file.", metavar="[FILES=]RULE"),
     ] = None,
+    without: Annotated[list[str] | None, _help("Leave out documents that have this word.")] = None,
     held_out: Annotated[int, _help("The most documents to set aside for `lexpect fit`.")] = 200,
     associates: Annotated[int, _help("Also keep this many associates a word; try 400.")] = 0,
     weights: Annotated[
@@ -209,3 +212,42 @@ def learn(
 
     shown = ("context", "word", "experience", "probe", "similarity", "exemplars", "note")
     emit(_space_queries.learn, options, shown)
+
+
+@app.command()
+def design(
+    targets: Annotated[
+        list[str] | None, typer.Argument(help="Target words; with --cues, two meanings.")
+    ] = None,
+    file: Annotated[
+        Path | None, _help("A table with 'target', or a word a line.", "--file", "-f")
+    ] = None,
+    columns: Columns = None,
+    primes: Annotated[int, _help("1, or 2 for conditions RR, RU, UR and UU.")] = 1,
+    cues: Annotated[int | None, _help("Find this many cue words for each meaning instead.")] = None,
+    norms: Annotated[Path | None, _help("Candidate primes: a table with 'word' and norms.")] = None,
+    match: Annotated[list[str] | None, _help("A column of --norms to match on.")] = None,
+    tolerance: Annotated[
+        list[str] | None, _help("The most that a pair may differ.", metavar="NAME=GAP")
+    ] = None,
+    min_effect: Annotated[float, _help("The least predicted effect of a prime, in bits.")] = 0.0,
+    min_frequency: MinFrequency = 3.5,
+    exclude: Annotated[Path | None, _help("A file of words never to use.")] = None,
+    space: SpaceOption = None,
+    preset: PresetOption = Preset.default,
+    seed: Seed = 0,
+    balance: Annotated[Path | None, _help("Write the table of the balance reached.")] = None,
+    output: Output = None,
+) -> None:
+    """Choose matched primes in counterbalanced lists, or cue words."""
+    options = locals() | {"targets": targets or None, "tolerance": _numbers(tolerance, float)}
+    import pandas as pd
+
+    from .. import designing
+
+    shown = ("list", "trial", "condition", "prime", "target", "ice_bits", "predicted_effect_bits")
+    result = emit(designing.design, options, () if cues else shown)
+    if "balance" in result.attrs:
+        with redirect_stdout(sys.stderr):
+            print()
+            print_table(pd.DataFrame(result.attrs["balance"]))
