@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from .conllu import Node
 from .frames import SUBJECT_ROLE
-from .tree_repairs import SUBJECTS, auxiliaries, is_verb, starts_with_wh
+from .tree_repairs import INTERROGATIVES, SUBJECTS, auxiliaries, is_verb, starts_with_wh
 
 FINITE_FORMS = ("past", "present_sg", "present_pl")
 _AUXILIARIES = {"have": "Have", "'ve": "Have", "do": "Do"}
@@ -70,9 +70,10 @@ def analyse_verb(node: Node) -> VerbUse:
     if node.lemma == "be" or node.tag == "MD":
         return VerbUse(node, chain, "", complements, len(kinds) < 3 and "obj" not in kinds)
     quoted = node.child("ccomp")
+    is_reporting = node.follows_its_report or (quoted is not None and quoted.index < node.index)
     if is_passive:
         frame = _PASSIVE.get(" ".join(kinds))
-    elif quoted is not None and quoted.index < node.index and kinds in ([], ["pp"]):
+    elif is_reporting and kinds in ([], ["pp"]):
         frame = "reporting"
     else:
         frame = _ACTIVE.get(" ".join(kinds))
@@ -190,6 +191,8 @@ def clause_label(node: Node, main_subject: Node | None, tokens: list[Node]) -> t
         if node.index < node.head.index:
             return "Fronted", "fronted"
         return "Subordinate", "clause"
+    if kind == "wh" and (marker := node.child("mark")) and marker.lemma not in INTERROGATIVES:
+        return "", "clause"  # 'after he left' is neither a subject nor an object
     if kind != "clause":
         return ("WhClause" if kind == "wh" else "ThatClause") + gap, "clause"
     if node.dep == "ccomp" and node.index > node.head.index:
@@ -198,7 +201,7 @@ def clause_label(node: Node, main_subject: Node | None, tokens: list[Node]) -> t
         last = node
         while last.children and last.children[-1].index > last.index:
             last = last.children[-1]
-        is_set_off = tokens[last.index].dep == "punct"
+        is_set_off = last.index < len(tokens) and tokens[last.index].dep == "punct"
     return ("Clause" if is_set_off else ""), "clause"
 
 

@@ -10,6 +10,10 @@ from .errors import LexpectError
 from .text import normalise
 
 
+UNIVERSAL = "universal"
+"""Marks the top of a tree that came in Universal Dependencies, and so not from spaCy."""
+
+
 @dataclass(slots=True, eq=False)
 class Node:
     """A token with its Penn tag and its dependents, in the order of the sentence."""
@@ -27,6 +31,8 @@ class Node:
     """The relation of a complement that was moved away, as in 'the book she read'."""
     has_gap: bool = False
     """It, or a phrase inside it, lacks a complement."""
+    follows_its_report: bool = False
+    """As 'said' does in 'It fell, she said'."""
     is_doubtful: bool = False
     """Its complements were guessed, so they say nothing about the verb."""
 
@@ -91,6 +97,7 @@ def _tree(rows: list[list[str]]) -> list[Node]:
         node.head = nodes[int(row[6])]
         node.head.children.append(node)
     if nodes[0].children[0].dep == "root":
+        nodes[0].dep = UNIVERSAL
         _from_universal(nodes[1:])
     return nodes[1:]
 

@@ -196,6 +196,8 @@ class Derivation:
             for symbol in symbols:
                 steps.append((state, symbol))
                 state = f"{label}/{kind_of(symbol)}{pending}{gap}"
+                if state == "ThatClause/That":  # the same clause follows with or without 'that'
+                    state = label = "BareClause"
         return steps
 
     def _verb_group(

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .clauses import VerbUse, role_fillers
-from .conllu import Node, read_trees
+from .conllu import UNIVERSAL, Node, read_trees
 from .derivations import Derivation
 from .errors import LexpectError
 from .frames import split_tag, verb_parts
@@ -20,6 +20,9 @@ REDUCED = "Verb.reduced"
 """Passives with no auxiliary are counted apart, since parsers mistake past tenses for them."""
 Tallies = dict[str, Counter[Any]]
 """Counts by kind: of rules, (word, class), (word, class, lemma), (verb, frame), (verb, role, noun)."""
+_REDUCED_WEIGHT = 2
+"""spaCy takes the garden path too: it finds 13 reduced relatives on a main subject in the text
+of the English Web Treebank, whose gold trees have 27."""
 _KINDS = ("rules", "words", "lemmas", "frames", "roles")
 
 
@@ -34,7 +37,11 @@ def count_trees(trees: Iterable[list[Node]]) -> Tallies:
         except RecursionError:  # a list of hundreds of items, or a cycle of heads
             continue
         if derivation.is_sound:
-            tallies["rules"].update(derivation.rules)
+            is_missed = repaired[0].head.dep != UNIVERSAL and any(
+                rule[0].endswith("/Subject") and rule[1] == "VP.passive^relative"
+                for rule in derivation.rules
+            )
+            tallies["rules"].update(derivation.rules * (_REDUCED_WEIGHT if is_missed else 1))
         for node, tag in derivation.tags:
             word, word_class = node.form.lower(), _word_class(node, tag)
             tallies["words"][word, word_class] += 1

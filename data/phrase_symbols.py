@@ -1,7 +1,7 @@
 """The grammar's names for words and phrases that are not clauses."""
 
 from .conllu import Node
-from .tree_repairs import SUBJECTS, WH_TAGS, is_verb
+from .tree_repairs import INTERROGATIVES, SUBJECTS, WH_TAGS, is_verb
 
 _BY_RELATION = {
     "cc": "And",
@@ -61,6 +61,8 @@ def simple_tag(node: Node) -> str | None:
     if node.dep in _BY_RELATION:
         return _BY_RELATION[node.dep]
     if node.dep == "mark":
+        if node.lemma in INTERROGATIVES and node.head.dep != "advcl":
+            return "Whether"
         return "That" if node.lemma == "that" else "Subordinator"
     if dep in ("prep", "agent") or node.child("pobj") or tag in ("IN", "TO"):
         return {"of": "Of", "by": "By"}.get(node.lemma, "Preposition")
@@ -108,7 +110,7 @@ def noun_tag(node: Node) -> str:
     ):
         return "Pronoun." + {"subj": f"subj.{number}", "iobj": "iobj"}.get(function, "obj")
     if node.tag in ("NN", "NNS"):
-        return f"Noun.{number}.{function}"
+        return f"Noun.{number}.{function.replace('iobj', 'obj')}"
     return "Name" if node.tag.startswith("NNP") else "Number" if node.tag == "CD" else "Quantity"
 
 

@@ -4,6 +4,7 @@ from .conllu import Node
 
 SUBJECTS = ("nsubj", "nsubjpass", "expl", "csubj", "csubjpass")
 WH_TAGS = ("WP", "WDT", "WP$", "WRB")
+INTERROGATIVES = ("if", "whether")
 _FINITE_TAGS = ("VBD", "VBZ", "VBP", "MD")
 _QUOTES = {'"', "'", "''", "``", "`"}
 _GAP_PATH = ("xcomp", "prep", "ccomp", "pcomp", "agent", "dative", "acomp")
@@ -55,7 +56,38 @@ def repair(nodes: list[Node]) -> tuple[Node, list[Node]] | None:
     for node in tokens:
         if node.dep == "relcl":
             _find_unmarked_gap(node)
+    while first := _opening_clause(top.children[0]):
+        first.head.follows_its_report = first.dep == "ccomp"
+        _make_main(first)
+    if subject := top.children[0].child(*SUBJECTS):
+        _raise_shared_relative(subject)
     return top.children[0], tokens
+
+
+def _opening_clause(root: Node) -> Node | None:
+    """In 'It fell; we ran' parsers make the last clause the main one, and a reader the first."""
+    for child in root.children:
+        if child.index < root.index and child.dep in ("ccomp", "parataxis") and is_verb(child):
+            return None if child.child("mark") else child
+        if child.dep not in ("cc", "intj", "advmod"):
+            break
+    return None
+
+
+def _make_main(clause: Node) -> None:
+    old = clause.head
+    for child in [child for child in old.children if child.index < clause.index]:
+        child.move(clause, child.dep)
+    clause.promote("parataxis")
+
+
+def _raise_shared_relative(subject: Node) -> None:
+    """In 'the boxes and bags sent by post' the relative is on the whole subject."""
+    last = subject
+    while last.children and last.children[-1].dep == "conj":
+        last = last.children[-1]
+    if last is not subject and last.children and last.children[-1].dep in ("acl", "relcl"):
+        last.children[-1].move(subject, last.children[-1].dep)
 
 
 def _detach(node: Node, heir: Node) -> None:

@@ -4,6 +4,9 @@ A lane holds the derivations that give one word, the site, a tag of one group. A
 involves the site is a vector over lanes and any other is one number, and no product has two
 vectors, so that twenty lanes cost little more than one. With no site, the lanes are the
 derivations from different start symbols.
+
+Where the next token is known, rules that could not go on with it are not begun. That saves most
+of the work and changes no probability.
 """
 
 from typing import Any, NamedTuple
@@ -31,20 +34,11 @@ class Chart:
     `steps[j]` that prefix's probability over the one before, and `beliefs[j]` the sum of the
     `features` of token j's tags, weighted by their posterior."""
 
-    def __init__(
-        self,
-        tables: GrammarTables,
-        start: Floats,
-        site: int = NO_SITE,
-        lane_of_tag: NDArray[np.intp] | None = None,
-        features: Floats | None = None,
-    ) -> None:
-        """`start` is [lane, phrase] without a site and [1, phrase] with one."""
-        tags = len(tables.tag_parents.starts) - 1
-        self._tables, self._start, self._site = tables, start, site
-        self._lane_of_tag = np.zeros(tags, np.intp) if lane_of_tag is None else lane_of_tag
-        self._features = np.empty((tags, 0)) if features is None else features
-        self._lanes = len(start) if site == NO_SITE else int(self._lane_of_tag.max()) + 1
+    def __init__(self, tables: GrammarTables, start: Floats, features: Floats) -> None:
+        """`start` is [lane, phrase], and `features` [tag, feature]."""
+        tags = len(features)
+        self._tables, self._start, self._features = tables, start, features
+        self._site, self._lanes, self._lane_of_tag = NO_SITE, len(start), np.zeros(tags, np.intp)
         self.length = 0
         self.shares = np.empty((0, self._lanes))
         self.steps = np.empty(0)
@@ -57,9 +51,14 @@ class Chart:
         self._values = np.empty(1)
         self._used = np.ones(2, np.int64)
 
-    def extend(self, emissions: Emissions) -> None:
-        """Read the tokens of `emissions` that are not yet read."""
-        tokens = len(emissions.starts) - 1
+    def split(self, lane_of_tag: NDArray[np.intp]) -> None:
+        """Make the next token the site. The chart has had one lane so far."""
+        self._site, self._lanes = self.length, int(lane_of_tag.max()) + 1
+        self._lane_of_tag = lane_of_tag
+        self.shares = np.full((self.length, self._lanes), np.nan)
+
+    def extend(self, emissions: Emissions, tokens: int) -> None:
+        """Read on until this many tokens are read. Any later ones in `emissions` must follow."""
         for name in ("shares", "steps", "beliefs", "_forward", "_waiting"):
             rows = tokens + name.startswith("_")
             setattr(self, name, _resized(getattr(self, name), len(getattr(self, name)), rows))
@@ -69,7 +68,7 @@ class Chart:
             + (self._site + 1) * len(self._tables.pair_parent) * self._lanes
             + 2 * self._forward.shape[1] * self._lanes
         )
-        while self.length < tokens:
+        while self.length < tokens or self._used[1] == 1:
             items, values = self._used.tolist()
             if items + items_a_word > len(self._items):
                 self._items = _resized(self._items, items, 2 * (items + items_a_word))
@@ -88,10 +87,10 @@ class Chart:
                 (items_a_word, values_a_word),
             )
 
-    def next_tags(self, position: int) -> Floats:
-        """P(the token at `position` has each tag | the tokens before), over all lanes."""
-        width = self._lanes if position > self._site else 1
-        return np.asarray(_tag_priors(self._tables, self._forward[position], self._values, width))
+    def next_tags(self) -> Floats:
+        """P(the next token has each tag), for a chart that has not been shown that token."""
+        forward = self._forward[self.length]
+        return np.asarray(_tag_priors(self._tables, forward, self._values, self._lanes))
 
 
 def _resized(array: NDArray[Any], kept: int, rows: int) -> NDArray[Any]:
@@ -143,7 +142,13 @@ def _tag_priors(grammar: GrammarTables, forward: Any, values: Floats, width: int
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _predict(
-    grammar: GrammarTables, forward: Any, values: Floats, top: int, width: int, spare: Floats
+    grammar: GrammarTables,
+    forward: Any,
+    is_viable: Any,
+    values: Floats,
+    top: int,
+    width: int,
+    spare: Floats,
 ) -> int:
     """Add to the awaited phrases all that can begin them. Returns the pool's new top."""
     begun = np.zeros(grammar.phrases, np.uint32)
@@ -153,18 +158,32 @@ def _predict(
         if forward[phrase]:
             for entry in range(starts[phrase], starts[phrase + 1]):
                 child = children[entry]
-                if not begun[child]:
-                    begun[child], spare_top = spare_top, _claim(spare, spare_top, width)
-                _add(spare, begun[child], values, forward[phrase], weights[entry], width)
+                if is_viable[child]:
+                    if not begun[child]:
+                        begun[child], spare_top = spare_top, _claim(spare, spare_top, width)
+                    _add(spare, begun[child], values, forward[phrase], weights[entry], width)
     starts, corners, weights = grammar.left_corners
     for phrase in range(grammar.phrases):
         if begun[phrase]:
             for entry in range(starts[phrase], starts[phrase + 1]):
                 corner = corners[entry]
-                if not forward[corner]:
-                    forward[corner], top = top, _claim(values, top, width)
-                _add(values, forward[corner], spare, begun[phrase], weights[entry], width)
+                if is_viable[corner]:
+                    if not forward[corner]:
+                        forward[corner], top = top, _claim(values, top, width)
+                    _add(values, forward[corner], spare, begun[phrase], weights[entry], width)
     return top
+
+
+@njit(cache=True, nogil=True)
+def _viable(grammar: GrammarTables, emissions: Emissions, token: int) -> NDArray[np.bool_]:
+    """The symbols that this token can begin; all of them if it is not known yet."""
+    is_viable = np.full(grammar.can_begin.shape[1], token + 1 >= len(emissions.starts))
+    if not is_viable[0]:
+        for tag in emissions.tags[emissions.starts[token] : emissions.starts[token + 1]]:
+            begun = grammar.can_begin[tag]
+            for symbol in range(len(is_viable)):
+                is_viable[symbol] |= begun[symbol]
+    return is_viable
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -188,7 +207,7 @@ def _read(
     shares, steps, beliefs = results
     forward, waiting, items, values, used = state
     item_count, top = used
-    tokens, lanes, symbols = len(emissions.starts) - 1, shares.shape[1], forward.shape[1]
+    (tokens, lanes), symbols = shares.shape, forward.shape[1]
     # The symbols that end at this token, by where they start; their values are in `spare`.
     spare = np.empty(symbols * (2 * tokens + (2 * site + 4) * lanes) + 1)
     ended = np.zeros((tokens, symbols), np.uint32)
@@ -196,14 +215,15 @@ def _read(
     closed, closed_list = np.zeros(symbols, np.uint32), np.empty(symbols, np.uint32)
     item_of_pair = np.zeros(len(grammar.pair_parent), np.uint32)
     tag_forward = np.empty(lanes)
-    if done == 0:
+    if top == 1:
         forward[0], waiting[0] = 0, 0
         for phrase in range(grammar.phrases):
             if start[:, phrase].any():
                 forward[0, phrase] = top
                 values[top : top + len(start)] = start[:, phrase]
                 top += len(start)
-        top = _predict(grammar, forward[0], values, top, len(start), spare)
+        is_viable = _viable(grammar, emissions, 0)
+        top = _predict(grammar, forward[0], is_viable, values, top, len(start), spare)
 
     while done < tokens and item_count + room[0] <= len(items) and top + room[1] <= len(values):
         j, done = done, done + 1
@@ -232,7 +252,8 @@ def _read(
         beliefs[j] /= steps[j]
         spare[1:spare_top] /= steps[j]
 
-        next_width = lanes if done > site else 1
+        next_width, awaited = lanes if done > site else 1, forward[done]
+        is_viable = _viable(grammar, emissions, done)
         for k in range(j, -1, -1):
             width = lanes if k <= site <= j else 1
             expected = forward[k]
@@ -273,31 +294,28 @@ def _read(
                 # Begin the rules that start with it.
                 for entry in range(starts[child], starts[child + 1]):
                     pair = pairs[entry]
-                    parent = grammar.pair_parent[pair]
-                    if expected[parent]:
+                    parent, second = grammar.pair_parent[pair], grammar.pair_second[pair]
+                    if (expected[parent] != 0) & is_viable[second]:
                         if item_of_pair[pair] < first_item:
-                            second = grammar.pair_second[pair]
-                            items[item_count, 0] = waiting[done, second]
+                            items[item_count, 0] = second  # until the item is filed, below
                             items[item_count, 1], items[item_count, 2] = parent, k
                             items[item_count, 3], top = top, _claim(values, top, width)
-                            item_of_pair[pair] = waiting[done, second] = item_count
+                            item_of_pair[pair] = item_count
                             item_count += 1
                         inner = items[item_of_pair[pair], 3]
                         _add(values, inner, spare, inside, weights[entry], width)
 
-        for second in range(symbols):
-            item = waiting[done, second]
-            if item:
-                awaited, top = top, _claim(values, top, next_width)
-                forward[done, second] = awaited
-                while item:
-                    i, inner = items[item, 2], items[item, 3]
-                    outer = forward[i, items[item, 1]]
-                    if i > site:
-                        _add(values, awaited, values, outer, values[inner], lanes)
-                    else:
-                        _add(values, awaited, values, inner, values[outer], next_width)
-                    item = items[item, 0]
-        top = _predict(grammar, forward[done], values, top, next_width, spare)
+            for item in range(first_item, item_count):
+                second, parent, inner = items[item, 0], items[item, 1], items[item, 3]
+                if not awaited[second]:
+                    awaited[second], top = top, _claim(values, top, next_width)
+                outer = expected[parent]
+                if k > site:
+                    _add(values, awaited[second], values, outer, values[inner], lanes)
+                else:
+                    _add(values, awaited[second], values, inner, values[outer], next_width)
+                if grammar.is_followed[parent]:
+                    items[item, 0], waiting[done, second] = waiting[done, second], item
+        top = _predict(grammar, awaited, is_viable, values, top, next_width, spare)
     used[0], used[1] = item_count, top
     return done

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..models.supports import Arguments, Supports
+from ..models.supports import LEAST_SUPPORT, Arguments, Supports
 from .grammar_tables import Floats
 from .tracking import Sentence, Site
 
@@ -43,17 +43,15 @@ _BEFORE_VERB = Situation(-1, "", "")
 
 def gather(sentence: Sentence) -> Evidence:
     engine, tokens = sentence.engine, len(sentence.tokens)
-    opening = 0 if engine.opening_states is None else tokens
-    while opening and sentence.followed[0][opening - 1] is not None:
-        opening -= 1
-    if sum(ambiguity.is_about_attachment for ambiguity in engine.settings.ambiguities[1:]):
-        opening = tokens * bool(opening)
+    pairs = zip(engine.settings.ambiguities, sentence.followed, strict=True)
+    opening = max(sites.count(None) for ambiguity, sites in pairs if ambiguity.is_about_attachment)
+    opening *= engine.opening_states is not None
     rows = opening + sum(tokens - site.position for site in sentence.sites)
     tables = np.ones((4, rows, len(engine.states)))
     next_token = np.full(tables.shape[1:], np.nan)
     situations = [_BEFORE_VERB] * opening
     if opening:
-        prior = sentence.chart.shares[:opening] @ engine.opening_states
+        prior = sentence.opening.shares[:opening] @ engine.opening_states
         tables[0, :opening] = (
             engine.supports.paper_odds(prior) if engine.settings.is_paper else prior
         )
@@ -86,6 +84,7 @@ def _fill(
         likelihood = shares / shares[0]
         supports.words[:] = 0
         supports.words[:, site.states] = likelihood / likelihood.max(axis=1, keepdims=True)
+        np.maximum(supports.words, LEAST_SUPPORT, out=supports.words)
         next_token[:-1, site.states] = (
             shares[1:] / shares[:-1] * site.chart.steps[position + 1 :, None]
         )

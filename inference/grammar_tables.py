@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from ..data.errors import LexpectError
-from ..models.grammar import MAX_SYMBOLS, Grammar, productive
+from ..models.grammar import MAX_SYMBOLS, Grammar, followed, productive
 
 Floats = NDArray[np.float64]
 
@@ -37,6 +37,10 @@ class GrammarTables(NamedTuple):
     """[symbol, pair]: the probability of the pair's rule with this first child."""
     pair_parent: NDArray[np.uint32]
     pair_second: NDArray[np.uint32]
+    can_begin: NDArray[np.bool_]
+    """[tag, symbol]"""
+    is_followed: NDArray[np.bool_]
+    """[symbol]: something can come after it. The others need never be completed."""
 
 
 def _rows(matrix: sparse.sparray) -> Rows:
@@ -96,15 +100,22 @@ def compile_grammar(grammar: Grammar) -> GrammarTables:
     onto_tags = sparse.diags_array((np.arange(size) >= phrases).astype(float))
     pairs, pair = np.unique((parent * size + second)[is_binary], return_inverse=True)
     cells = (first[is_binary], pair)
+    left_corners = _closure(firsts[:phrases, :phrases])
+    begins = (left_corners @ firsts[:phrases, phrases:]).toarray().T > 0
+    inner = followed(grammar.rules)
+    is_followed = np.array([name in inner for name in symbols])
+    completed = sparse.diags_array(is_followed.astype(float))
     return GrammarTables(
         phrases=phrases,
         first_phrases=_rows(firsts[:phrases, :phrases]),
-        left_corners=_rows(_closure(firsts[:phrases, :phrases])),
+        left_corners=_rows(left_corners),
         tag_parents=_rows(firsts[:phrases, phrases:].T),
-        unary_parents=_rows((chains + chains @ unary @ onto_tags).T),
+        unary_parents=_rows((completed @ (chains + chains @ unary @ onto_tags)).T),
         continuations=_rows(
             sparse.csr_array((probability[is_binary], cells), shape=(size, len(pairs)))
         ),
         pair_parent=(pairs // size).astype(np.uint32),
         pair_second=(pairs % size).astype(np.uint32),
+        can_begin=np.ascontiguousarray(np.hstack([begins, np.eye(size - phrases, dtype=bool)])),
+        is_followed=is_followed,
     )

@@ -1,13 +1,14 @@
 """Parsing one sentence, and finding without look-ahead the verb that each ambiguity follows."""
 
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 
 import numpy as np
 
 from ..data.frames import ATTACHMENTS
 from ..models.lexicon import Entry
 from ..models.roles import PERSON, PERSONS
-from ..models.supports import Arguments
+from ..models.supports import LEAST_SUPPORT, Arguments
 from .chart import Chart, Emissions
 from .engine import (
     IS_BEFORE_NOUN,
@@ -24,6 +25,7 @@ _LIKELY_VERB = 0.2
 """A word is tracked once it is this likely to be the verb that an ambiguity is about."""
 _ON_MAIN_SUBJECT = [ATTACHMENTS.index(name) for name in ("main", "relative", "subject")]
 _TRACE = 1e-40
+_NO_TAGS, _NO_PROBABILITIES = np.empty(0, np.uint32), np.empty(0)
 
 
 class Site:
@@ -35,7 +37,9 @@ class Site:
         engine, entry = sentence.engine, sentence.entries[position]
         self.position = position
         state_of_tag = engine.state_of_tags(kept, renamed)
-        tag_prior = sentence.chart.next_tags(position)
+        self.chart = Chart(engine.tables, engine.start, engine.features)
+        self.chart.extend(_emissions(sentence.entries[:position]), position)
+        tag_prior = self.chart.next_tags()
         emission = np.zeros(len(tag_prior))
         emission[entry.tags] = entry.probabilities
         prior = np.bincount(state_of_tag, tag_prior, len(engine.states))
@@ -48,7 +52,8 @@ class Site:
         self.states = np.flatnonzero(traced | (joint > 0))
         """The state of each lane."""
         lanes = np.minimum(np.searchsorted(self.states, state_of_tag), len(self.states) - 1)
-        self.chart = Chart(engine.tables, engine.start, position, lanes)
+        self.chart.split(lanes)
+        self.show(sentence.entries)
 
         self.subject = sentence.subject_before(position)
         self.subject_noun = sentence.tokens[self.subject].lower() if self.subject >= 0 else ""
@@ -65,26 +70,26 @@ class Site:
             self.prior, self.lexical = engine.supports.paper_supports(
                 self.arguments, self.prior, self.lexical
             )
+        self.lexical = np.maximum(self.lexical, LEAST_SUPPORT)
         self.thematic = engine.supports.subject_fit(
             self.arguments, share, self.prior * self.lexical
         )
 
-    def extend(self, entries: Sequence[Entry]) -> None:
-        own = entries[self.position]._replace(
-            tags=self._emission[0], probabilities=self._emission[1]
-        )
-        self.chart.extend(
-            _emissions([*entries[: self.position], own, *entries[self.position + 1 :]])
-        )
+    def show(self, entries: Sequence[Entry]) -> None:
+        """Give it the sentence's tokens, for `read`."""
+        tags, probabilities = self._emission
+        shown = list(entries)
+        shown[self.position] = shown[self.position]._replace(tags=tags, probabilities=probabilities)
+        self._shown = _emissions(shown)
+
+    def read(self, tokens: int) -> None:
+        if self.chart.length < tokens:
+            self.chart.extend(self._shown, tokens)
 
     def was_no_verb(self, token: int, states: int) -> bool:
         """Whether, by this token, the parser takes the word for something else."""
+        self.read(len(self._shown.starts) - 1)
         return bool(self.states[-1] == states - 1 and self.chart.shares[token, -1] > 0.5)
-
-    def by_state(self, by_lane: Floats, states: int) -> Floats:
-        values = np.zeros((len(by_lane), states))
-        values[:, self.states] = by_lane
-        return values
 
 
 class Sentence:
@@ -94,7 +99,9 @@ class Sentence:
         self.engine = engine
         self.tokens: list[str] = []
         self.entries: list[Entry] = []
-        self.chart = Chart(engine.tables, engine.openings, features=engine.features)
+        self.chart = Chart(engine.tables, engine.openings, engine.features)
+        """The chart that leads: this one, then the site's that took over from it."""
+        self.opening = self.chart
         self.sites: list[Site] = []
         self.followed: list[list[Site | None]] = [[] for _ in engine.settings.ambiguities]
 
@@ -104,28 +111,43 @@ class Sentence:
         for token in tokens:
             self.entries.append(engine.lexicon.entry(token, is_first=not self.tokens))
             self.tokens.append(token)
-        self.chart.extend(_emissions(self.entries))
-        for site in self.sites:
-            site.extend(self.entries)
-        likely = (self.chart.beliefs[start:] @ engine.triggers > _LIKELY_VERB).tolist()
+        emissions = _emissions(self.entries)
         current = [sites[-1] if sites else None for sites in self.followed]
-        for position, is_likely in enumerate(likely, start):
+        for site in self.sites:
+            site.show(self.entries)
+        # A site takes over from the opening chart, which therefore pauses at each possible verb.
+        for position in range(start, len(self.tokens)):
+            if position == self.chart.length:
+                self._read_on(emissions, current)
             if position == named and self.chart.steps[position] > 0:
                 self._open_named(position, current)
-            elif named is None and any(is_likely):
-                self._open_found(position, is_likely, current)
+            elif named is None and self.entries[position].may_be_verb:
+                self._open_found(position, current)
             for sites, site in zip(self.followed, current, strict=True):
                 sites.append(site)
+        for site in self.sites:
+            site.read(len(self.tokens))
 
-    def _open_found(self, position: int, is_likely: list[bool], current: list[Site | None]) -> None:
-        if not self.engine.lexicon.may_be_auxiliary(self.entries[position].word):
-            takers = [
-                number
-                for number, site in enumerate(current)
-                if is_likely[number]
-                and (site is None or site.was_no_verb(position, len(self.engine.states)))
-            ]
-            self._open(position, takers, {}, current)
+    def _read_on(self, emissions: Emissions, current: list[Site | None]) -> None:
+        pairs = zip(self.engine.settings.ambiguities, current, strict=True)
+        leaders = [site for ambiguity, site in pairs if ambiguity.is_about_attachment]
+        if all(leaders) and leaders[0]:
+            leaders[0].read(len(self.tokens))
+            self.chart = leaders[0].chart
+        else:
+            ahead = range(self.chart.length, len(self.tokens))
+            verb = next((token for token in ahead if self.entries[token].may_be_verb), ahead[-1])
+            self.chart.extend(emissions, verb + 1)
+
+    def _open_found(self, position: int, current: list[Site | None]) -> None:
+        is_likely = self.chart.beliefs[position] @ self.engine.triggers > _LIKELY_VERB
+        takers = [
+            number
+            for number, site in enumerate(current)
+            if is_likely[number]
+            and (site is None or site.was_no_verb(position, len(self.engine.states)))
+        ]
+        self._open(position, takers, {}, current)
 
     def _open_named(self, position: int, current: list[Site | None]) -> None:
         renamings = [ambiguity.if_named for ambiguity in self.engine.settings.ambiguities]
@@ -149,7 +171,6 @@ class Sentence:
             site = Site(
                 self, position, {a for i in takers for a in ambiguities[i].attachments}, renamed
             )
-            site.extend(self.entries)
             self.sites.append(site)
             for number in takers:
                 current[number] = site
@@ -201,7 +222,7 @@ class Sentence:
 
 def _emissions(entries: Sequence[Entry]) -> Emissions:
     return Emissions(
-        np.cumsum([0, *(len(entry.tags) for entry in entries)]),
-        np.concatenate([entry.tags for entry in entries]),
-        np.concatenate([entry.probabilities for entry in entries]),
+        np.array([0, *accumulate(len(entry.tags) for entry in entries)]),
+        np.concatenate([_NO_TAGS, *(entry.tags for entry in entries)]),
+        np.concatenate([_NO_PROBABILITIES, *(entry.probabilities for entry in entries)]),
     )

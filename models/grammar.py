@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,12 +14,28 @@ from ..data.lexicon_file import LexiconCounts
 Rule = tuple[str, ...]
 """A parent and its children."""
 
-LEAST_PROBABILITY, LEAST_RATE = 1e-3, 2e-5
-"""Rules that are rarer, for their parent or per sentence, are mostly the corpus parser's errors."""
+LEAST_PROBABILITY, LEAST_RATE, USUAL_PROBABILITY = (
+    1e-3,
+    float(__import__("os").environ.get("R", 2e-4)),
+    float(__import__("os").environ.get("U", 0.03)),
+)
+"""Rules that are rarer, for their parent or per sentence, are mostly the corpus parser's errors.
+A rare parent still keeps its usual rules."""
+_BORROWED_SHARE = 0.3
+_OPENING = re.compile(rf"{START}\^main(/\w+)?")
 SKIP_PROBABILITY = 1e-9
-"""That the main clause passes over a word, which keeps every prefix possible."""
+"""That the reader loses the thread of the main clause, which keeps every prefix possible."""
+LOST = "Lost"
+_RECOVERY: dict[Rule, float] = {
+    (LOST, ANY_WORD, LOST): 0.4,
+    (LOST, "NP.obj", LOST): 0.2,
+    (LOST, "VP.any^main"): 0.1,
+    (LOST, "VP.passive^relative", LOST): 0.001,
+    (LOST, "End/phrase"): 0.3,
+    (LOST, ANY_WORD): 0.01,
+}
 MAX_SYMBOLS = 4000
-_CORE_GROUP = re.compile(r"VP\.(sg|pl|passive)\^\w+")
+_CORE_GROUP = re.compile(r"VP\.(sg|pl|any|passive)\^\w+")
 _RULE = re.compile(r"(\S+)\s+->\s+([^\s].*?)\s+\[([^\[\]\s]+)\]")
 
 
@@ -89,7 +105,7 @@ class Grammar:
 
 
 def estimate_grammar(counts: LexiconCounts) -> Grammar:
-    """Relative frequencies, without rare rules and with the leak that skips a word."""
+    """Relative frequencies, without rare rules and with the leak for words that fit no rule."""
     seen = {
         tuple(rule.split()): count
         for rule, count in zip(counts.rules, counts.rule_counts.tolist(), strict=True)
@@ -97,13 +113,16 @@ def estimate_grammar(counts: LexiconCounts) -> Grammar:
     parents = {rule[0] for rule in seen}
     classes = set(counts.classes)
     least = LEAST_RATE * sum(count for rule, count in seen.items() if rule[0] == START)
+    borrowed = _borrowed_openings(seen)
+    smoothed = {rule: seen.get(rule, 0) + borrowed.get(rule, 0) for rule in seen | borrowed}
     kept = {
         rule: probability
-        for rule, probability in Grammar.from_weights(
-            _with_passive_frames_restored(seen)
-        ).rules.items()
-        if (probability >= LEAST_PROBABILITY and seen[rule] >= least) or _is_core_verb_rule(rule)
+        for rule, probability in Grammar.from_weights(smoothed).rules.items()
+        if probability >= (LEAST_PROBABILITY if smoothed[rule] >= least else USUAL_PROBABILITY)
+        or rule in borrowed
+        or _is_core_verb_rule(rule)
     }
+    parents |= {rule[-1] for rule in borrowed}
     symbols = {symbol for rule in kept for symbol in rule} - parents
     tags = {tag for tag in symbols if verb_parts(tag) or tag.partition("^")[0] in classes}
     complete = productive(kept, tags)
@@ -113,10 +132,12 @@ def estimate_grammar(counts: LexiconCounts) -> Grammar:
             by_parent[rule[0]].append(rule)
     if START not in by_parent:
         raise LexpectError("The text is too short to give a grammar.")
-    weights = {rule: kept[rule] for parent in _below(by_parent, 1) for rule in by_parent[parent]}
-    for parent in _below(by_parent, -1):
-        if parent != START:
-            weights[parent, ANY_WORD, parent] = SKIP_PROBABILITY
+    weights = {rule: kept[rule] for parent in _reachable(by_parent) for rule in by_parent[parent]}
+    phrases = dict.fromkeys(rule[0] for rule in weights)
+    inner = followed(weights) | {START}
+    weights |= {(p, ANY_WORD, LOST): SKIP_PROBABILITY for p in phrases if p not in inner}
+    known = {*phrases, ANY_WORD, LOST}
+    weights |= {rule: weight for rule, weight in _RECOVERY.items() if known.issuperset(rule)}
     return Grammar.from_weights(weights)
 
 
@@ -125,22 +146,23 @@ def _is_core_verb_rule(rule: Rule) -> bool:
     return bool(_CORE_GROUP.fullmatch(rule[0]) and verb_parts(rule[1]) and "]/" not in rule[-1])
 
 
-def _with_passive_frames_restored(counts: Mapping[Rule, float]) -> dict[Rule, float]:
-    """Give a relative on the subject the frame shares of main-clause passives.
-
-    The corpus parser takes the garden path too: it reads 'the boy fed a cake' as a main clause.
-    """
-    main, relative = "VP.passive^main", "VP.passive^relative"
-    totals: dict[str, Counter[str]] = {main: Counter(), relative: Counter()}
-    frames = {r: parts[1] for r in counts if r[0] in totals and (parts := verb_parts(r[1]))}
-    for rule, frame in frames.items():
-        totals[rule[0]][frame] += counts[rule]  # type: ignore[assignment]
-    restored = dict(counts)
-    for rule, frame in frames.items():
-        if rule[0] == relative and totals[main][frame]:
-            wanted = totals[main][frame] / totals[main].total()
-            restored[rule] *= wanted * totals[relative].total() / totals[relative][frame]
-    return restored
+def _borrowed_openings(counts: Mapping[Rule, float]) -> dict[Rule, float]:
+    """Sentences with a relative on the subject are few, but can open as any main clause can."""
+    main = f"{START}^main"
+    shares = Grammar.from_weights({r: n for r, n in counts.items() if _OPENING.fullmatch(r[0])})
+    borrowed: dict[Rule, float] = defaultdict(float)
+    for marked in (f"{START}^relative", f"{START}^subject"):
+        weight = _BORROWED_SHARE * counts.get((START, marked), 0) / counts.get((START, main), 1)
+        for rule, share in shares.rules.items():
+            if weight and len(rule) == 3 and share >= (1e-3 if "Subject" in rule[1] else 5e-3):
+                parent, child, rest = (symbol.replace(main, marked) for symbol in rule)
+                if "Subject" in child and rest in ("VP.sg^main", "VP.pl^main"):
+                    borrowed[parent, child, f"{marked}.{rest[3:5]}/Subject"] += (
+                        weight * counts[rule]
+                    )
+                elif "ubj" not in child and _OPENING.fullmatch(rule[2]):
+                    borrowed[parent, child, rest] += weight * counts[rule]
+    return borrowed
 
 
 def productive(rules: Iterable[Rule], tags: Iterable[str]) -> set[str]:
@@ -152,13 +174,25 @@ def productive(rules: Iterable[Rule], tags: Iterable[str]) -> set[str]:
     return found
 
 
-def _below(by_parent: Mapping[str, list[Rule]], first_child: int) -> Iterator[str]:
-    """The phrases reached from the start through each rule's children from `first_child` on."""
+def followed(rules: Iterable[Rule]) -> set[str]:
+    """The symbols after which a sentence can go on. The rest lie on its right edge."""
+    children = defaultdict(set)
+    found: set[str] = set()
+    for rule in rules:
+        children[rule[0]].add(rule[-1])
+        found.update(rule[1:-1])
+    new = found
+    while new := {child for parent in new for child in children[parent]} - found:
+        found |= new
+    return found
+
+
+def _reachable(by_parent: Mapping[str, list[Rule]]) -> Iterator[str]:
     queue, seen = [START], {START}
     for parent in queue:
         yield parent
         for rule in by_parent[parent]:
-            for child in rule[first_child:]:
+            for child in rule[1:]:
                 if child in by_parent and child not in seen:
                     seen.add(child)
                     queue.append(child)

@@ -29,6 +29,8 @@ _SPELLING_TOKENS = 0.5
 _RARE_TOKENS = 50
 _LEAST_SHARE, _LEAST_CONTENT_SHARE, _LEAST_CONTENT_TOKENS = 3e-3, 3e-4, 10
 """Under these, a word's use in a part of speech is put down to the tagger."""
+_LEAST_FUNCTION_SHARE = 0.05
+"""The same for a content word's use as a function word, such as 'provided' as a preposition."""
 _ODD_CASE = 0.01
 """The probability of a name in lower case, or of another word capitalised inside a sentence."""
 
@@ -38,6 +40,8 @@ class Entry(NamedTuple):
 
     word: int
     is_known: bool
+    may_be_verb: bool
+    """And is no auxiliary."""
     tags: NDArray[np.uint32]
     probabilities: Floats
 
@@ -76,7 +80,11 @@ class Lexicon:
         least = np.where(
             is_content & (by_stem >= _LEAST_CONTENT_TOKENS), _LEAST_CONTENT_SHARE, _LEAST_SHARE
         )
+        least[is_content & ~member[is_open].any(axis=0)] = _LEAST_FUNCTION_SHARE
         counts *= (by_stem >= least * total)[:, member.argmax(axis=1)]
+        counts[0] = (
+            _SPELLING_TOKENS * is_open * counts.sum(axis=0) / counts.sum()
+        )  # unseen spellings
         rare = np.flatnonzero((total < _RARE_TOKENS) & is_content)
         like = counts[[self._signature_id(self.counts.words[word]) for word in rare]] * is_open
         like /= np.maximum(like.sum(axis=1, keepdims=True), 1e-9)
@@ -164,8 +172,9 @@ class Lexicon:
         pooled = signature(word)
         return self.word_ids.get(pooled) or self.word_ids.get(pooled.replace("-", ""), 0)
 
-    def may_be_auxiliary(self, word: int) -> bool:
-        return bool(self._classes[word] @ self._auxiliary > 0.1 * self._classes[word].sum())
+    def _may_be_verb(self, word: int) -> bool:
+        is_auxiliary = self._classes[word] @ self._auxiliary > 0.1 * self._classes[word].sum()
+        return bool(self.forms[word].any() and not is_auxiliary)
 
     def is_mostly_name(self, word: int) -> bool:
         return bool(self._classes[word] @ self._is_name > 0.5 * self._classes[word].sum())
@@ -179,11 +188,11 @@ class Lexicon:
             word = self.word_ids[lower] if is_known else self._signature_id(lower)
             probabilities = self._weights(word)[self._columns] * self._scales
             probabilities /= self.counts.word_types[word]
-            if not is_first and not token.isupper():
+            if not is_first and token != token.upper():
                 probabilities *= self._case_factors(word, token != lower)
             tags = np.flatnonzero(probabilities).astype(np.uint32)
             found = self._entries[token, is_first] = Entry(
-                word, is_known, tags, probabilities[tags]
+                word, is_known, self._may_be_verb(word), tags, probabilities[tags]
             )
         return found
 

@@ -17,7 +17,7 @@ from ..data.progress import Progress, silent
 from ..data.sentence_tokens import signature
 from .verb_frames import Floats
 
-AGENT, PATIENT = ROLES.index("agent"), ROLES.index("patient")
+AGENT, PATIENT, RECIPIENT = map(ROLES.index, ("agent", "patient", "recipient"))
 PERSON = "person"
 """Stands in for names and personal pronouns, whose own counts would restate the grammar's."""
 PERSONS = {"i", "you", "he", "she", "we", "someone", "somebody", "everyone", "nobody"}
@@ -82,10 +82,10 @@ class RoleModel:
         general = np.sqrt(np.minimum(tokens[:, 0], self._noun_tokens[noun]) * np.minimum(lift, 1))
         return Fit(lift * (seen + PAIR_PRIOR) / (expected + PAIR_PRIOR), seen + general)
 
-    def object_fit(self, verb: int, noun: int) -> float:
-        """P(noun | verb, patient) / P(noun | patient)."""
+    def object_fit(self, verb: int, noun: int) -> Floats:
+        """For each role, P(noun | verb, role) / P(noun | any verb's patient)."""
         usual = self._role_classes[PATIENT] @ self._noun_lift(noun)
-        return float(self.fit(verb, noun).lift[PATIENT] / usual)
+        return np.asarray(self.fit(verb, noun).lift / usual)
 
     def p_agent(self, verb: int, noun: int) -> float:
         """That the noun is the verb's agent rather than its patient, at even prior odds."""

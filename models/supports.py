@@ -10,11 +10,13 @@ from ..data.frames import FRAMES, OBJECT_FRAMES, ROLES, SUBJECT_ROLE
 from .ambiguities import OTHER, State
 from .lexicon import Lexicon
 from .norms import Norms, VerbNorm
-from .roles import PATIENT, PERSON, PERSONS, RoleModel
+from .roles import PATIENT, PERSON, PERSONS, RECIPIENT, RoleModel
 from .verb_frames import ACTIVE, PARTICIPLE, PASSIVE, PAST, Floats, transitivity
 
 PAPER_SYNTACTIC_RATIO = 3.0
 """Reconstructed: the paper's text says only that it is under 4.1."""
+LEAST_SUPPORT = 1e-14
+"""What a source gives a state that it rules out, so that ratios stay finite."""
 _RULED_OUT = 1e4
 """With the grammar's odds beyond this, there is no relative reading to give the paper's odds."""
 _LEAST_SHAPE = 0.5
@@ -53,8 +55,9 @@ class SupportModel:
         self._frame = np.array([FRAMES.index(frame) for _, frame in verbal], np.intp)
         self._role = np.array([ROLES.index(SUBJECT_ROLE[frame]) for _, frame in verbal], np.intp)
         self._is_passive = self._frame >= PASSIVE.start
-        takes_patient = {*OBJECT_FRAMES, "passive_ditransitive"} - {"ditransitive"}
-        self._takes_patient = np.array([frame in takes_patient for _, frame in states])
+        frames = np.array([frame for _, frame in states])
+        self._has_object = np.isin(frames, (*OBJECT_FRAMES, "passive_ditransitive"))
+        self._object_role = np.where(frames == "ditransitive", RECIPIENT, PATIENT)
         self._agent_shares = {
             (lexicon.verb_id(verb), self.noun_key(noun)): share
             for (verb, noun), share in norms.agent_shares.items()
@@ -102,7 +105,7 @@ class SupportModel:
     def object_fit(self, arguments: Arguments) -> Floats:
         """How much likelier the noun after the verb is as this verb's object than as any verb's."""
         fit = self.roles.object_fit(arguments.verb, arguments.object)
-        return np.where(self._takes_patient, fit, 1.0)
+        return np.where(self._has_object, fit[self._object_role], 1.0)
 
     def paper_odds(self, prior: Floats) -> Floats:
         """The prior, [..., state], with the relative raised to the paper's syntactic ratio."""
@@ -166,7 +169,8 @@ class SupportModel:
         if subject >= 0 and not is_normed:
             thematic[:-2] = gamma(self.roles.fit(verb, subject).tokens)[self._role]
         if noun >= 0:
-            thematic[self._takes_patient] *= gamma(self.roles.fit(verb, noun).tokens[[PATIENT]])
+            by_role = gamma(self.roles.fit(verb, noun).tokens)
+            thematic[self._has_object] *= by_role[self._object_role[self._has_object]]
         return lexical, thematic
 
 

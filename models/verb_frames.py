@@ -18,13 +18,13 @@ PAST, PERFECT, PARTICIPLE = (FORMS.index(form) for form in ("past", "perfect", "
 
 # For each active frame: the share at which half its count is put down to error, and its floor.
 _NOISE_AND_FLOOR = {
-    "intransitive": (0.03, 2e-3),
+    "intransitive": (0.01, 8e-3),
     "prepositional": (0.02, 2e-3),
     "particle": (0.003, 3e-4),
     "particle_object": (0.003, 3e-4),
     "transitive": (0.02, 1e-3),
     "ditransitive": (0.002, 0.0),
-    "that_clause": (0.01, 1e-5),
+    "that_clause": (0.004, 1e-5),
     "bare_clause": (0.002, 1e-7),
     "wh_clause": (0.02, 1e-5),
     "object_clause": (0.03, 1e-7),
@@ -48,6 +48,8 @@ BENEFICIARY = 2e-3
 """The share of any verb's transitive uses that add a beneficiary: 'baked her a cake'."""
 _THAT_OMISSIONS = 40
 """A verb omits 'that' at most this many times for each time it is used."""
+_OWN_OMISSION = 0.6
+"""Omitting 'that' is partly a matter of genre, so a verb's log odds of it shrink towards even."""
 _PRIOR_TOKENS = 2.0
 _PASSIVE_PRIOR_TOKENS = 20.0
 _PASSIVE_EXCESS = 10.0
@@ -80,6 +82,9 @@ def frame_probabilities(counts: Floats) -> Floats:
     that = active[:, column("that_clause")] + 1e-3
     bare = active[:, column("bare_clause")]
     bare *= _discounted(that, bare / _THAT_OMISSIONS + 0.003 * tokens[:, 0]) / that
+    clause = that + bare
+    odds = ((bare + 0.5) / (that + 0.5)) ** _OWN_OMISSION
+    active[:, column("that_clause")], bare[:] = clause / (1 + odds), clause * odds / (1 + odds)
     typical = _discounted(_shares(_shares(counts[:, ACTIVE]).sum(axis=0)), 0.05)
     active = _shares(active + _PRIOR_TOKENS * _shares(typical)) + floor
     active[:, column("ditransitive")] += BENEFICIARY * active[:, column("transitive")]

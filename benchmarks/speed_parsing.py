@@ -1,0 +1,111 @@
+"""`parse`, `Reader`, the networks and start-up, beside GPT-2, pyAgrum and pgmpy."""
+
+import re
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+
+import numpy as np
+from xopen import xopen
+
+import lexpect
+from lexpect.data.corpus import find_files
+
+from .peers import gpt2_speed
+from .timing import Row, time_command, time_program, time_python
+
+HORSE = "The horse raced past the barn fell."
+_SENTENCE = re.compile(r"(?<![^.!?] )(?<!\S)[A-Z][^.!?\n]+[.!?](?!\S)")
+_QUERIES, _PEER_QUERIES = 200_000, 500
+
+
+def corpus_sentences(corpus: Path, count: int) -> list[str]:
+    """Different sentences of 5 to 40 words, from each file in turn."""
+
+    def of_file(path: Path) -> Iterator[str]:
+        with xopen(path, "rt", threads=0) as lines:
+            for line in lines:
+                yield from (s for s in _SENTENCE.findall(line) if 5 <= len(s.split()) <= 40)
+
+    turns = zip_longest(*(of_file(file.path) for file in find_files([corpus])))
+    return list(dict.fromkeys(filter(None, islice(chain.from_iterable(turns), 2 * count))))[:count]
+
+
+def _parsing(sentences: list[str], draws: int = 0) -> Callable[[], object]:
+    warnings.simplefilter("ignore")
+    lexpect.parse(HORSE, draws=draws)
+    return lambda: lexpect.parse(sentences, draws=draws)
+
+
+def _reading(words: list[str]) -> Callable[[], object]:
+    reader = lexpect.Reader()
+    reader.read(".")
+    return lambda: [reader.read(word) for word in words]
+
+
+def _own_queries() -> Callable[[], object]:
+    from lexpect._engines import engine_for
+    from lexpect.models.supports import Supports
+
+    engine = engine_for()
+    network, tables = (
+        engine.networks[0],
+        np.random.default_rng(0).random((4, len(engine.states), _QUERIES)),
+    )
+    tables[0] /= tables[0].sum(axis=0)
+    return lambda: network.by_reading(network.state_weights(Supports(*tables)))
+
+
+def _pyagrum_queries(path: Path) -> Callable[[], object]:
+    """Only evidence changes between its queries, while each of ours has new tables."""
+    import pyagrum
+
+    engine = pyagrum.LazyPropagation(pyagrum.loadBN(str(path)))
+    engine.addTarget("Reading")
+    likelihoods = np.random.default_rng(0).random((_PEER_QUERIES, 3)).tolist()
+    engine.setEvidence({"Supported": "yes", "Attachment": likelihoods[0]})
+
+    def query(likelihood: list[float]) -> object:
+        engine.chgEvidence("Attachment", likelihood)
+        return engine.posterior("Reading")
+
+    return lambda: list(map(query, likelihoods))
+
+
+def _words(sentences: list[str]) -> int:
+    return len(" ".join(sentences).split())
+
+
+def rows(corpus: Path, scratch: Path) -> Iterator[Row]:
+    yield Row("`lexpect --help`", time_command("--help", runs=5))
+    pgmpy = min(time_program(sys.executable, "-c", "import pgmpy.models") for _ in range(3))
+    one = time_command("parse", HORSE, runs=3)
+    yield Row("`parse`, one sentence, command", one, peer=Row("importing pgmpy", pgmpy))
+
+    many = corpus_sentences(corpus, 50_000)
+    gpt2 = gpt2_speed(many[:300])
+    for count in (5_000, 50_000):
+        (scratch / "in.txt").write_text("\n".join(many[:count]), encoding="utf-8")
+        timing = time_command("parse", "--file", scratch / "in.txt", "-o", scratch / "out.csv")
+        yield Row(
+            f"`parse`, {count:,} sentences, command", timing, _words(many[:count]), "words", gpt2
+        )
+    for count, draws in ((50, 0), (5_000, 0), (500, 1000)):
+        job = f"`parse`, {count:,} sentences{f', {draws:,} draws' * bool(draws)}, Python"
+        yield Row(
+            job, time_python(_parsing, many[:count], draws), _words(many[:count]), "words", gpt2
+        )
+    words = " ".join(many[:100]).split()
+    yield Row("`Reader`, a word at a time", time_python(_reading, words), len(words), "words")
+
+    lexpect.network("The horse raced past", output=scratch / "network.bif")
+    peer = Row(
+        "pyAgrum", time_python(_pyagrum_queries, scratch / "network.bif"), _PEER_QUERIES, "queries"
+    )
+    yield Row("network queries, in a batch", time_python(_own_queries), _QUERIES, "queries", peer)
+    yield Row(
+        "`lexicon roles`, one pair, command",
+        time_command("lexicon", "roles", "chase", "dog", runs=2),
+    )

@@ -1,0 +1,38 @@
+"""Floors under the published-data figures of docs/garden-path-accuracy.md."""
+
+import numpy as np
+import pytest
+
+import lexpect
+from benchmarks import accuracy_garden_paths as accuracy
+
+pytestmark = pytest.mark.filterwarnings("ignore::lexpect.LexpectNotice")
+
+
+@pytest.mark.parametrize(("suite", "least"), [("mvrr", 27), ("npz_ambig", 22), ("npz_obj", 24)])
+def test_syntaxgym(human_data, suite, least):
+    assert accuracy.suite_passes(human_data, suite).sum() >= least
+
+
+def test_sap_effects_and_final_readings(human_data):
+    items = accuracy.sap_items(human_data)
+    effects = items.groupby("construction")["effect"].mean()
+    assert (items["effect"] > 0).mean() >= 0.9
+    assert min(effects["MVRR"], effects["NPZ"]) > effects["NPS"] + 1
+    assert items["leads_two_on"].mean() >= 0.85
+    in_suite = accuracy.suite_relatives(human_data)["p_rr"] > 0.5
+    assert np.mean([*items.query("construction == 'MVRR'")["wins"], *in_suite]) >= 0.9
+
+
+def test_every_filler_word_has_a_surprisal(human_data):
+    table = lexpect.parse(human_data / "sap" / "items_filler.csv")
+    assert len(table) > 500 and np.isfinite(table["surprisal_bits"]).all()
+
+
+def test_thematic_fit_follows_ratings(human_data):
+    assert accuracy.pado_correlation(human_data)[0] >= 0.5
+
+
+@pytest.mark.slow
+def test_ordinary_sentences_end_as_main_clauses(treebanks):
+    assert (accuracy.ordinary_endings(treebanks)["p_mv"] > 0.5).mean() >= 0.95
