@@ -14,6 +14,7 @@ from ..data.progress import Progress, silent
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 FORBIDDEN = 1e9
 _ROUNDS, _NAMED = 60, 5
 _SLACK = 1e-9  # so that a difference of exactly the tolerance passes
@@ -32,6 +33,8 @@ class PrimeSearch:
     candidates: Sequence[str]
     gains: Floats
     """(targets, candidates): the context gain in bits, or NaN where the pair may not be used."""
+    is_unlike: Mask
+    """(targets, candidates): whether the pair is far enough apart in meaning to be unrelated."""
     features: dict[str, Floats]
     """What the candidates are matched on."""
     tolerances: dict[str, float]
@@ -53,6 +56,7 @@ class PrimeSearch:
         scaled = np.column_stack(
             [values / (self.tolerances[name] + _SLACK) for name, values in self.features.items()]
         )
+        is_unrelated = (self.gains <= usual) & self.is_unlike
         least = np.nanmin(self.gains, axis=1, keepdims=True)
         is_related = (self.gains > usual) & (self.gains - least >= self.min_effect)
         has_match = KDTree(scaled).query(scaled, [2], p=np.inf)[0][:, 0] <= 1
@@ -60,19 +64,19 @@ class PrimeSearch:
         for target in np.flatnonzero(is_related.any(axis=1) & (allowed.sum(axis=1) < primes)):
             lonely = np.where(is_related[target] & ~has_match, self.gains[target], -np.inf)
             if np.isfinite(lonely.max()):
-                setbacks[target] = self._why_unmatched(target, int(lonely.argmax()), usual)
+                setbacks[target] = self._why_unmatched(target, int(lonely.argmax()), is_unrelated)
         for done in range(_ROUNDS):
             progress("Assigning primes", done, None)
             related, failed = assign(np.where(allowed, -self.gains, FORBIDDEN)[slots])
             if failed.any():
                 break
-            costs = self._match_costs(slots, related, scaled, usual)
+            costs = self._match_costs(slots, related, scaled, is_unrelated)
             unrelated, failed = assign(costs)
             if not failed.any():
                 return Choice(related.reshape(-1, primes), unrelated.reshape(-1, primes))
             allowed[slots[failed], related[failed]] = False
             for target, prime in zip(slots[failed], related[failed], strict=True):
-                setbacks.setdefault(target, self._why_unmatched(target, prime, usual))
+                setbacks.setdefault(target, self._why_unmatched(target, prime, is_unrelated))
         stuck = np.unique(slots[failed])
         reasons = [
             f"{self.targets[target]!r}: "
@@ -83,22 +87,22 @@ class PrimeSearch:
         raise LexpectError(f"Found no design for {counted}.\n" + "\n".join(reasons))
 
     def _match_costs(
-        self, slots: Indices, related: Indices, scaled: Floats, usual: Floats
+        self, slots: Indices, related: Indices, scaled: Floats, is_unrelated: Mask
     ) -> Floats:
         """(slots, candidates): the squared mismatch, in tolerances, and a little for any gain."""
         costs = np.full((len(slots), len(self.candidates)), FORBIDDEN)
         for slot, (target, prime) in enumerate(zip(slots, related, strict=True)):
             gaps, gains = scaled - scaled[prime], self.gains[target]
-            most = min(usual[target, 0], gains[prime] - self.min_effect)
-            fits = np.flatnonzero((np.abs(gaps).max(axis=1) <= 1) & (gains <= most))
+            is_weak = is_unrelated[target] & (gains <= gains[prime] - self.min_effect)
+            fits = np.flatnonzero((np.abs(gaps).max(axis=1) <= 1) & is_weak)
             costs[slot, fits] = np.sum(gaps[fits] ** 2, axis=1) + gains[fits]
         costs[:, related] = FORBIDDEN
         return costs
 
-    def _why_unmatched(self, target: int, prime: int, usual: Floats) -> str:
+    def _why_unmatched(self, target: int, prime: int, is_unrelated: Mask) -> str:
         """The first constraint after which no unrelated prime is left."""
         gains, name = self.gains[target], repr(self.candidates[prime])
-        left = gains <= usual[target]
+        left = is_unrelated[target].copy()
         for feature, values in self.features.items():
             tolerance = self.tolerances[feature]
             left &= np.abs(values - values[prime]) <= tolerance + _SLACK
@@ -123,7 +127,7 @@ class PrimeSearch:
         )
 
 
-def assign(costs: Floats) -> tuple[Indices, NDArray[np.bool_]]:
+def assign(costs: Floats) -> tuple[Indices, Mask]:
     """Each row's column, and which rows could only be given a forbidden one."""
     rows, columns = linear_sum_assignment(costs)
     return columns, costs[rows, columns] >= FORBIDDEN

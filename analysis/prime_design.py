@@ -12,11 +12,13 @@ from ..data.progress import Progress
 from ..data.space import Space
 from ..data.word_columns import describe_words
 from ..models.ice import IceModel
+from ..models.similarity import unit, word_vectors
 from .prime_choice import Choice, Floats, Indices, PrimeSearch
 
 TOLERANCES = {"log_frequency": 0.3, "length": 1.0}
 _NORM_TOLERANCE = 0.5  # standard deviations
 _STEM = 4
+_UNLIKE_SHARE = 0.75
 _CONDITIONS = {
     1: {"related": "R", "unrelated": "U"},
     2: {name: name for name in ("RR", "RU", "UR", "UU")},
@@ -105,8 +107,13 @@ def choose_primes(
         row[share_stem(words[word], lemmas)] = np.nan
         if np.isnan(row).all():
             raise LexpectError(f"Every candidate shares a stem with {target!r}; give others.")
+    # Near synonyms can keep different company, and so give no gain, but are not unrelated.
+    vectors = word_vectors(model.space, progress=progress)
+    own, others = (np.nan_to_num(unit(vectors.rows(ids))) for ids in (target_ids, candidates.ids))
+    cosines = own @ others.T
+    is_unlike = cosines <= np.quantile(cosines, _UNLIKE_SHARE, axis=1, keepdims=True)
     search = PrimeSearch(
-        targets, candidates.words, gains, candidates.features, tolerances, min_effect
+        targets, candidates.words, gains, is_unlike, candidates.features, tolerances, min_effect
     )
     choice = search.solve(primes, progress)
     # The stronger prime comes first for every other target, so strength is apart from order.
@@ -118,7 +125,7 @@ def choose_primes(
 def trial_lists(
     model: IceModel, targets: Sequence[str], candidates: Candidates, choice: Choice, seed: int
 ) -> tuple[Indices, dict[str, Any]]:
-    """A Latin square, with each target once in each list. Gives each trial's target, and columns."""
+    """A Latin square, each target once in each list. Gives each trial's target, and columns."""
     items, primes = choice.related.shape
     conditions = _CONDITIONS[primes]
     is_related = np.array([[letter == "R" for letter in code] for code in conditions.values()])

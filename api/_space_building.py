@@ -42,9 +42,9 @@ def build(
     """Count which context words occur within `window` words of each word of a corpus.
 
     `corpus` names files, folders and glob patterns. `documents` says what ends a document
-    ("blank-line", "line" or "file"), for all files or by patterns of their names. Documents that have a
-    word of `without` are left out. `associates` also keeps that many of each word's strongest
-    associates, with files counted `weights` times.
+    ("blank-line", "line" or "file"), for all files or by patterns of their names. Documents that
+    have a word of `without` are left out. `associates` also keeps that many of each word's
+    strongest associates, with files counted `weights` times.
     """
     from .data.space_building import BuildSettings, build_space
     from .data.workers import dask_workers, local_workers

@@ -57,7 +57,8 @@ class Tokeniser:
             return True
         import simplemma
 
-        is_name = self.language == "en" and not simplemma.lemmatize(lemma, "en").islower()
+        capitalised = simplemma.lemmatize(lemma.title(), self.language)
+        is_name = self.language == "en" and not capitalised.islower()
         return simplemma.is_known(lemma, self.language) and not is_name
 
     def is_content(self, lemma: str) -> bool:

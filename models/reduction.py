@@ -71,11 +71,11 @@ def reduced_vectors(space: Space, rank: int | None = None, progress: Progress = 
     if not 1 <= rank <= MOST_RANK:
         raise LexpectError(f"rank must be between 1 and {MOST_RANK:,}, not {rank}.")
     if table.lengths.sum() < _CACHED_CELLS:
-        return _reduce(space, rank, progress)
+        return reduce_space(space, rank, progress)
     path = user_cache_path("lexpect") / f"vectors-{_fingerprint(space)}-{rank}"
     with suppress(LexpectError):
         return _cached(path)
-    vectors = _reduce(space, rank, progress)
+    vectors = reduce_space(space, rank, progress)
     with suppress(OSError, LexpectError):  # without a cache, each run is only slower
         path.parent.mkdir(parents=True, exist_ok=True)
         save_archive(path, _KIND, _FORMAT, {}, {"vectors": vectors}, zipfile.ZIP_STORED)
@@ -98,7 +98,7 @@ def _cached(path: os.PathLike[str]) -> Singles:
         return arrays["vectors"]
 
 
-def _reduce(space: Space, rank: int, progress: Progress) -> Singles:
+def reduce_space(space: Space, rank: int, progress: Progress = silent) -> Singles:
     if found := space.associates:
         weighted = ppmi(found.matrix(), found.totals, found.margins)
     else:

@@ -1,7 +1,6 @@
 """`lexpect ice`, `lexpect space ...` and `lexpect design`."""
 
 import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -19,7 +18,6 @@ from .options import (
     Seed,
     assignments,
     emit,
-    print_table,
 )
 
 app = typer.Typer()
@@ -248,6 +246,5 @@ def design(
     shown = ("list", "trial", "condition", "prime", "target", "ice_bits", "predicted_effect_bits")
     result = emit(designing.design, options, () if cues else shown)
     if "balance" in result.attrs:
-        with redirect_stdout(sys.stderr):
-            print()
-            print_table(pd.DataFrame(result.attrs["balance"]))
+        reached = pd.DataFrame(result.attrs["balance"]).round(3)
+        print(f"\n{reached.to_string(index=False)}", file=sys.stderr)
