@@ -11,11 +11,11 @@ from ._space_building import check_range
 from .data.atomic import PathLike
 from .data.errors import LexpectError
 from .data.shapes import table_source
-from .data.space import Space, SpaceSource, load_space
+from .data.space import NO_CONTEXT, Space, SpaceSource, load_space
 from .data.tables import Columns, Table, TableSource, check_rows, read_table
 from .models.association import Association
 from .models.learning import learned_vector, read_passages
-from .models.similarity import WordVectors, word_vectors
+from .models.similarity import BATCH, WordVectors, word_vectors
 
 Words: TypeAlias = TableSource | Iterable[str]
 """A word, several words, a DataFrame or a file."""
@@ -191,11 +191,15 @@ def _vectors(space: SpaceSource, preset: str, rank: int | None) -> WordVectors:
 
 def _reasons(vectors: WordVectors, words: Sequence[str]) -> dict[str, str]:
     """For each distinct word, why it has no vector, or ''."""
-    reasons = {}
-    for word in dict.fromkeys(words):
-        lacks = np.isnan(vectors.of_words([word])).any()
-        why = vectors.space.why_no_row(word) or "never seen near a context word"
-        reasons[word] = f"{word[:40]!r}: {why}" if lacks else ""
+    reasons = dict.fromkeys(words, "")
+    distinct = list(reasons)
+    for first in range(0, len(distinct), BATCH):
+        batch = distinct[first : first + BATCH]
+        lacks, why = (
+            np.isnan(vectors.of_words(batch)[:, 0]),
+            vectors.space.why_no_rows(batch, NO_CONTEXT),
+        )
+        reasons |= {batch[i]: f"{batch[i][:40]!r}: {why[i]}" for i in np.flatnonzero(lacks)}
     notice_words("without a vector", (word for word in reasons if word and reasons[word]))
     return reasons
 

@@ -9,7 +9,7 @@ from ._output import check_outputs, deliver, notice, notice_words, shown_progres
 from .data.atomic import PathLike
 from .data.errors import LexpectError
 from .data.shapes import Source, read_stimuli
-from .data.space import SpaceSource
+from .data.space import NO_CONTEXT, SpaceSource
 from .data.tables import Columns, TableSource
 from .data.word_columns import describe_words
 from .models.ice import ice_columns, ice_model, missing_notes
@@ -54,10 +54,9 @@ def ice(
     with shown_progress() as progress:
         values = ice_columns(model, stimuli.words, stimuli.starts, wanted, draws, progress)
     described = describe_words(stimuli.words, model.space.vocabulary)
-    notes = missing_notes(model, stimuli.words, np.where(wanted, values["ice_bits"], 0))
+    notes = missing_notes(model, stimuli.words, values["ice_bits"])
     # An unknown prime leaves the expectation as it was, which a user should hear about too.
-    is_unknown = np.where(wanted, notes != "", model.space.lack_rows(stimuli.words))
-    lacking = is_unknown & (described["length"] > 0)
+    lacking = (notes != "") & (wanted | (notes != NO_CONTEXT)) & (described["length"] > 0)
     notice_words("without a vector", (stimuli.words[word] for word in np.flatnonzero(lacking)))
     if plot is not None:
         from .analysis.figures import save_figure

@@ -14,12 +14,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 import lexpect
 from lexpect.data.space import Space
 from lexpect.models.ice import IceModel, ice_model
 
 UPDATE_WEIGHTS = (0.02, 0.05, 0.1, 0.15, 0.25, 0.4)
+SMOOTHING: dict[str, Any] = {
+    "count_power": (1, 0.75, 0.5),
+    "own_weight": (0, 0.1, 0.2),
+    "background": (0.1, 0.25),
+}
 FOLDS, REPEATS = 5, 20
 
 
@@ -60,13 +66,13 @@ def all_predictions(corpus: str, pairs: pd.DataFrame) -> pd.DataFrame:
     found = {}
     for name, space in spaces(corpus):
         settings = ice_model(space).settings
-        for own, background in product((0, 0.05, 0.1, 0.2), (0.1, 0.25, 0.5)):
-            model = IceModel(space, replace(settings, own_weight=own, background=background))
-            found[name, own, background] = predicted(model, pairs, UPDATE_WEIGHTS)
+        for values in product(*SMOOTHING.values()):
+            model = IceModel(space, replace(settings, **dict(zip(SMOOTHING, values, strict=True))))
+            found[name, *values] = predicted(model, pairs, UPDATE_WEIGHTS)
         for width in (500, 2000, 5000, 20_000) if len(space.context_ids) == 20_000 else ():
             model = ice_model(space, dimensions=width)
-            found[f"plain counts of {width:,}", 0, 0] = predicted(model, pairs, UPDATE_WEIGHTS)
-    return pd.concat(found, axis=1, names=["space", "own_weight", "background", "update_weight"])
+            found[f"plain counts of {width:,}", 1, 0, 0] = predicted(model, pairs, UPDATE_WEIGHTS)
+    return pd.concat(found, axis=1, names=["space", *SMOOTHING, "update_weight"])
 
 
 def cross_validated(predictions: pd.DataFrame, pairs: pd.DataFrame) -> float:
@@ -75,7 +81,7 @@ def cross_validated(predictions: pd.DataFrame, pairs: pd.DataFrame) -> float:
     values, effect = predictions.to_numpy(), pairs.effect.to_numpy()
 
     def correlations(rows: Any) -> Any:
-        return np.corrcoef(effect[rows], values[rows].T)[0, 1:]
+        return stats.pearsonr(effect[rows, None], values[rows]).statistic
 
     for seed in range(REPEATS):
         folds = (np.random.default_rng(seed).permutation(targets.max() + 1) % FOLDS)[targets]

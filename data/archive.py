@@ -28,11 +28,14 @@ def save_archive(
     arrays: Mapping[str, NDArray[Any]],
     compression: int = zipfile.ZIP_DEFLATED,
 ) -> None:
-    """Write atomically. The same content gives the same bytes."""
+    """Write atomically. The same content gives the same bytes.
+
+    An array whose name ends in `_packed` is taken to be compressed already.
+    """
 
     def entry(name: str) -> zipfile.ZipInfo:
         info = zipfile.ZipInfo(name)
-        info.compress_type = compression
+        info.compress_type = zipfile.ZIP_STORED if name.endswith("_packed.npy") else compression
         return info
 
     with atomic_path(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:

@@ -1,5 +1,6 @@
 """The two tasks of counting a corpus. Threads and Dask workers run the same functions."""
 
+from array import array
 from string import ascii_letters, digits
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from .corpus import DOCUMENT_END
 from .tokens import split_tokens
 
 Ids = NDArray[np.int32]
+END = 0
+"""The token id of DOCUMENT_END."""
 BREAK = -2
 """In a stream of word ids: a place that no window crosses."""
 
@@ -25,37 +28,51 @@ _BLANKS = bytes(byte if byte in _KEPT else ord(" ") for byte in range(256)).lowe
 
 
 class Scan(NamedTuple):
-    tokens: list[str]
-    """Token types, of which some may be equal."""
-    ids: Ids
-    """The text, as places in `tokens`."""
+    pieces: list[str]
+    """The distinct stretches between ASCII separators. Nearly all are one token."""
+    places: Ids
+    """The text, as places in `pieces`."""
 
 
 def scan_text(text: str) -> Scan:
-    """Tokenise a chunk, looking at each distinct piece of it once."""
+    """Split a chunk and number its pieces, in Arrow, which lets other threads run."""
     content = text.encode().translate(_BLANKS)
     bounds = pa.py_buffer(np.array([0, len(content)], dtype=np.int32))
     whole = pa.Array.from_buffers(pa.string(), 1, [None, bounds, pa.py_buffer(content)])
     encoded = compute.split_pattern(whole, " ").values.dictionary_encode()
-    pieces = np.frombuffer(encoded.indices.buffers()[1], np.int32, len(encoded))
-    splits = [
-        [piece] if piece == DOCUMENT_END else split_tokens(piece)
-        for piece in encoded.dictionary.to_pylist()
-    ]
-    starts = np.cumsum([0, *map(len, splits)])
-    return Scan([token for split in splits for token in split], _expand(pieces, starts))
+    places = np.frombuffer(encoded.indices.buffers()[1], np.int32, len(encoded))
+    return Scan(encoded.dictionary.to_pylist(), places)
+
+
+class TokenNumbers(dict[str, int]):
+    """Numbers the pieces of a corpus and their tokens, splitting each distinct piece once."""
+
+    def __init__(self) -> None:
+        super().__init__({DOCUMENT_END: 0})
+        self.tokens = {DOCUMENT_END: END}
+        self._starts, self._ids = array("q", [0, 1]), array("i", [END])
+
+    def __missing__(self, piece: str) -> int:
+        for token in split_tokens(piece):
+            self._ids.append(self.tokens.setdefault(token, len(self.tokens)))
+        self._starts.append(len(self._ids))
+        return self.setdefault(piece, len(self))
+
+    def ids(self, scan: Scan) -> Ids:
+        numbers = np.fromiter(map(self.__getitem__, scan.pieces), np.int32, len(scan.pieces))
+        return _expand(scan.places, numbers, np.asarray(self._starts), np.asarray(self._ids))
 
 
 @numba.njit(cache=True, nogil=True)
-def _expand(pieces: Ids, starts: NDArray[np.int64]) -> Ids:
+def _expand(places: Ids, numbers: Ids, starts: NDArray[np.int64], tokens: Ids) -> Ids:
     total = 0
-    for piece in pieces:
-        total += starts[piece + 1] - starts[piece]
+    for place in places:
+        total += starts[numbers[place] + 1] - starts[numbers[place]]
     ids = np.empty(total, np.int32)
     total = 0
-    for piece in pieces:
-        for token in range(starts[piece], starts[piece + 1]):
-            ids[total] = token
+    for place in places:
+        for token in range(starts[numbers[place]], starts[numbers[place] + 1]):
+            ids[total] = tokens[token]
             total += 1
     return ids
 

@@ -11,7 +11,7 @@ _OWN_LEMMAS = """
 _IRREGULAR = """
     bacterium:bacteria bade:bid calves:calf crosses:cross determining:determine elves:elf gone:go
     halves:half hooves:hoof loaves:loaf masses:mass scarves:scarf shelves:shelf swore:swear
-    sworn:swear thieves:thief wives:wife wolves:wolf worse:bad
+    sworn:swear thieves:thief wolves:wolf worse:bad
 """
 ENGLISH_LEMMAS = {word: word for word in _OWN_LEMMAS.split()} | dict(
     pair.split(":") for pair in _IRREGULAR.split()
@@ -26,6 +26,8 @@ def repaired_lemma(form: str, lemma: str, counts: Mapping[str, int]) -> str:
         return lemma
     if re.fullmatch(r"un.*[^s]", form) and counts[form] > _ODDS * seen:  # unpaid -> unpay
         return form
+    if form.endswith("wives"):
+        return f"{form[:-3]}fe"
     stem = re.sub(r"(ed|ing|es)$", "", form)
     if lemma == f"{stem}e" and counts[form] > _ODDS * seen:
         other = stem

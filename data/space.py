@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 BUNDLED_SPACE = BUNDLED / "english.space"
 GAP = -1
 """In a held-out document: a function word, or a word too rare for the vocabulary."""
+NO_CONTEXT = "never seen near a context word"
 _KIND, _FORMAT = "space", 1
 
 
@@ -91,25 +92,19 @@ class Space:
     def has_row(self, ids: NDArray[Any]) -> NDArray[np.bool_]:
         return (ids >= 0) & (ids < len(self.counts))
 
-    def lack_rows(self, words: Sequence[str]) -> NDArray[np.bool_]:
-        """Which words as typed have no vector."""
+    def why_no_rows(self, words: Sequence[str], otherwise: str = "") -> NDArray[np.object_]:
+        """For each word as typed, why it has no row; `otherwise` if it has one."""
         tokens = self.vocabulary.encode(words)
-        return ~(tokens.mean_over_heads(self.has_row(tokens.ids)) == 1)
-
-    def why_no_row(self, word: str) -> str:
-        """Why a word as typed has no vector, or ''."""
-        tokens = self.vocabulary.encode([word])
-        if not len(tokens.ids):
-            return "no letters or digits"
-        if self.has_row(tokens.ids[tokens.heads()]).all():
-            return ""
-        return f"seen fewer than {self.min_count} times in the corpus"
+        known = tokens.mean_over_heads(self.has_row(tokens.ids))
+        rare = f"seen fewer than {self.min_count} times in the corpus"
+        reasons = np.array([otherwise, rare, "no letters or digits"], object)
+        return reasons[np.select([np.isnan(known), known < 1], [2, 1])]
 
     def row_of(self, word: str) -> tuple[int, str]:
         """The row of one word as typed; or -1, and why there is none."""
         tokens = self.vocabulary.encode([word])
         ids = tokens.ids[tokens.heads()]
-        reason = "not a single word" if len(ids) > 1 else self.why_no_row(word)
+        reason = "not a single word" if len(ids) > 1 else self.why_no_rows([word])[0]
         return (-1, f"{word[:40]!r}: {reason}") if reason else (int(ids[0]), "")
 
     def save(self, path: PathLike) -> None:

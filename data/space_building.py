@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from .associates import Associates, distance_weights
-from .corpus import DOCUMENT_END, CorpusFile, read_chunks
+from .corpus import CorpusFile, read_chunks
 from .count_table import CountTable
-from .counting import BREAK, Ids, count_windows, scan_text
+from .counting import BREAK, END, Ids, Scan, TokenNumbers, count_windows, scan_text
 from .errors import LexpectError
 from .lemma_repair import repaired_lemma
 from .progress import Progress, silent
@@ -28,7 +28,6 @@ from .tokens import Tokeniser
 from .vocabulary import UNKNOWN, Vocabulary, number_distinct
 from .workers import Workers
 
-_END = 0  # the token id of DOCUMENT_END
 _LISTED_COUNT = 3  # rarer words are left out of the vocabulary
 _HELD_OUT_SHARE, _HELD_OUT_SHORTEST, _HELD_OUT_KEPT = 0.05, 100, 4000
 
@@ -72,7 +71,8 @@ class _Stream:
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         self.size = 0
-        self.types = {DOCUMENT_END: _END}
+        self._numbers = TokenNumbers()
+        self.types = self._numbers.tokens
         self.counts = np.zeros(0, np.int64)
         self.documents: list[_Span] = []
         """Those long enough to be set aside."""
@@ -80,13 +80,12 @@ class _Stream:
         self.file_ends: dict[CorpusFile, int] = {}
         self._document_start = 0
 
-    def append(self, source: CorpusFile, tokens: list[str], places: Ids) -> None:
-        types = self.types
-        ids = np.array([types.setdefault(token, len(types)) for token in tokens], np.int32)[places]
-        counts = np.bincount(ids, minlength=len(types))
+    def append(self, source: CorpusFile, scan: Scan) -> None:
+        ids = self._numbers.ids(scan)
+        counts = np.bincount(ids, minlength=len(self.types))
         counts[: len(self.counts)] += self.counts
         self.counts = counts
-        bounds = np.append(self._document_start, self.size + np.flatnonzero(ids == _END) + 1)
+        bounds = np.append(self._document_start, self.size + np.flatnonzero(ids == END) + 1)
         for long in np.flatnonzero(np.diff(bounds) > _HELD_OUT_SHORTEST):
             self.documents.append(_Span(source, int(bounds[long]), int(bounds[long + 1]) - 1))
         self._document_start = int(bounds[-1])
@@ -100,13 +99,13 @@ class _Stream:
         start, stop = max(first, 0), min(last, self.size)
         self._file.seek(4 * start)
         ids = np.frombuffer(self._file.read(4 * (stop - start)), np.int32)
-        return np.pad(ids, (start - first, last - stop), constant_values=_END)
+        return np.pad(ids, (start - first, last - stop), constant_values=END)
 
     def take_out(self, first: int, last: int) -> Ids:
         ids = self.read(first, last)
         np.subtract.at(self.counts, ids, 1)
         self._file.seek(4 * first)
-        self._file.write(np.full_like(ids, _END).data)
+        self._file.write(np.full_like(ids, END).data)
         return ids
 
     def drop_documents(self, tokens: Sequence[str], step: int) -> None:
@@ -116,7 +115,7 @@ class _Stream:
         marks, start, is_marked, dropped = [self.types[token] for token in tokens], 0, False, {}
         for first in range(0, self.size, step):
             ids = self.read(first, min(first + step, self.size))
-            ends = np.flatnonzero(ids == _END)
+            ends = np.flatnonzero(ids == END)
             marked = np.bincount(
                 ends.searchsorted(np.flatnonzero(np.isin(ids, marks))), minlength=len(ends) + 1
             )
@@ -194,7 +193,7 @@ def _tokenise(
                 yield (chunk,)
 
     for scan in workers.map(scan_text, tasks()):
-        stream.append(sources.popleft(), *scan)
+        stream.append(sources.popleft(), scan)
         progress("Reading words", stream.size, None)
 
 
@@ -240,7 +239,7 @@ def _vocabulary(
         {form: word for form, word in inflections if word != UNKNOWN},
         int(totals.sum()),
     )
-    return vocabulary, np.insert(word_of, _END, BREAK)
+    return vocabulary, np.insert(word_of, END, BREAK)
 
 
 @dataclass(frozen=True)

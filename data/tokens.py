@@ -24,8 +24,9 @@ _SEPARATORS = _Separators()
 
 def split_tokens(text: str) -> list[str]:
     """Lower-case runs of letters and digits. An inner apostrophe stays; a hyphen splits."""
-    if text.isalnum() and text.isascii():
-        return [text.lower()]
+    bare = text.strip('.,;:!?"()')
+    if bare.isalnum() and bare.isascii():
+        return [bare.lower()]
     runs = normalise(text).lower().translate(_SEPARATORS).split()
     return [token for run in runs if (token := run.strip("'"))]
 

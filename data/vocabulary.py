@@ -1,7 +1,7 @@
 """The words of a space, and how words as typed map to them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from .archive import pack_strings, unpack_strings
 from .tokens import Tokeniser, split_tokens
 
 UNKNOWN = -1
+_REMEMBERED, _LONGEST_REMEMBERED = 300_000, 50
 
 
 class Tokens(NamedTuple):
@@ -49,14 +50,19 @@ class Vocabulary:
     inflections: dict[str, int]
     """The corpus's other forms of these words, so that stimuli seldom need the lemmatiser."""
     corpus_size: int
+    _seen: dict[str, tuple[str, ...]] = field(default_factory=dict, init=False)
 
     @cached_property
     def index(self) -> dict[str, int]:
         return dict(zip(self.words, range(len(self.words)), strict=True))
 
-    def lemmas(self, word: str) -> list[str]:
+    def lemmas(self, word: str) -> tuple[str, ...]:
         """The lemma of each token of a word as typed."""
-        return [self._lemma(token) for token in split_tokens(word)]
+        if (found := self._seen.get(word)) is None:
+            found = tuple(map(self._lemma, split_tokens(word)))
+            if len(self._seen) < _REMEMBERED and len(word) < _LONGEST_REMEMBERED:
+                self._seen[word] = found
+        return found
 
     def _lemma(self, token: str) -> str:
         if token in self.inflections:

@@ -15,8 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..data.errors import LexpectError
 from ..data.progress import Progress, silent
-from ..data.space import Space, SpaceSource, load_space
-from ..data.vocabulary import number_distinct
+from ..data.space import NO_CONTEXT, Space, SpaceSource, load_space
 from .ice_gains import Text, Vectors, context_gains
 
 Floats = NDArray[np.floating[Any]]
@@ -31,6 +30,8 @@ class IceSettings:
     """How many of the space's context words to count over."""
     associates: bool = False
     """Whether p(w) comes from the space's associates, in place of those counts."""
+    count_power: float = 1.0
+    """Below 1, flattens p(w), which a few repeated phrases would dominate. Needs associates."""
     own_weight: float = 0.0
     """The share of a content word's p(w) that lies on the word itself. Needs associates."""
     background: float = 0.0
@@ -43,7 +44,9 @@ class IceSettings:
 
 PRESETS = {
     "paper": IceSettings(prior_weight=3800, sample_size=500, dimensions=500),
-    "default": IceSettings(2800, 500, 5000, associates=True, own_weight=0.1, background=0.25),
+    "default": IceSettings(
+        2800, 500, 5000, associates=True, count_power=0.75, own_weight=0.1, background=0.25
+    ),
 }
 
 
@@ -112,9 +115,16 @@ class IceModel:
     def vectors(self, ids: Indices) -> Iterator[Vector]:
         """p(w) as ICE reads it, for words that have a row. Ids in order load fastest."""
         if self.settings.associates and self.space.associates:
-            for word, cells in zip(ids, self.space.associates.cells(ids), strict=True):
+            for word, (columns, weighted) in zip(
+                ids, self.space.associates.cells(ids), strict=True
+            ):
                 is_context = self.space.associates.margins[word] > 0
-                yield _with_own_share(word, *cells, self.settings.own_weight * is_context)
+                yield _with_own_share(
+                    word,
+                    columns,
+                    weighted**self.settings.count_power,
+                    self.settings.own_weight * is_context,
+                )
             return
         for columns, counts in self.space.counts.cells(ids, self.settings.dimensions):
             yield Vector(columns, counts / counts.sum())
@@ -244,17 +254,14 @@ def ice_model(
         raise LexpectError(f"The space has {width:,} context words, fewer than {dimensions:,}.")
     settings = replace(PRESETS[preset], **given)
     if dimensions is not None or space.associates is None:
-        settings = replace(settings, associates=False, own_weight=0.0, background=0.0)
+        settings = IceSettings(settings.prior_weight, settings.sample_size, settings.dimensions)
     return IceModel(space, replace(settings, dimensions=min(settings.dimensions, width)))
 
 
 def missing_notes(model: IceModel, words: Sequence[str], values: Floats) -> NDArray[np.object_]:
     """For each word as typed, why its value is NaN, or ''."""
-    space, notes = model.space, np.full(len(words), "", object)
-    missing = np.flatnonzero(np.isnan(values))
-    distinct, codes = number_distinct([words[place] for place in missing])
-    reasons = [space.why_no_row(word) or "never seen near a context word" for word in distinct]
-    notes[missing] = np.array(reasons, object)[codes]
+    notes, missing = np.full(len(words), "", object), np.flatnonzero(np.isnan(values))
+    notes[missing] = model.space.why_no_rows([words[place] for place in missing], NO_CONTEXT)
     return notes
 
 

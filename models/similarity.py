@@ -16,7 +16,7 @@ from .ice import check_preset
 from .reduction import reduced_vectors
 
 Floats = NDArray[np.floating[Any]]
-_BATCH = 1000
+BATCH = 1000
 
 
 def unit(vectors: Floats) -> Floats:
@@ -54,8 +54,8 @@ class WordVectors:
         pairs, cosines = codes.reshape(2, -1), np.empty(len(first))
         # Reduced vectors are small enough to hold for every word at once.
         table = None if self.reduced is None else self.of_words(distinct)
-        for start in range(0, len(first), _BATCH):
-            part = slice(start, start + _BATCH)
+        for start in range(0, len(first), BATCH):
+            part = slice(start, start + BATCH)
             if table is None:
                 cosines[part] = np.vecdot(self.of_words(first[part]), self.of_words(second[part]))
             else:

@@ -78,6 +78,7 @@ def test_a_word_enters_its_own_default_vector():
     for word, share in (("sealed", model.settings.own_weight), ("the", 0)):
         row = model.space.row_of(word)[0]
         ids, counts = next(model.space.associates.cells([row]))
+        counts = counts**model.settings.count_power
         expected = np.bincount(ids, (1 - share) * counts / counts.sum(), len(model.null_context))
         expected[row] += share
         assert np.bincount(*next(model.vectors(np.array([row]))), len(expected)) == pytest.approx(
