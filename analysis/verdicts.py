@@ -53,7 +53,10 @@ def _verdicts(columns: Columns, span: range, settings: Settings) -> Iterator[Ver
         winner, verb = int(final[1] > final[0]), span.start + int(np.argmax(sites == sites[-1]))
         bits = np.nan_to_num(columns[f"{ambiguity.key}_log2_ratio"][verb : last + 1])
         lead = np.clip(-bits if winner else bits, -_CERTAIN_BITS, _CERTAIN_BITS)
-        gains = np.where(lead[:-1] < clear, np.diff(lead), 0)
+        # Ground made up counts; a winner that never trailed is decided by its largest gain.
+        gains = np.diff(np.minimum(lead, 0))
+        if not np.any(gains > 0):
+            gains = np.where(lead[:-1] < clear, np.diff(lead), 0)
         if not np.any(gains > 0):
             yield Verdict(ambiguity, ambiguity.names[winner], verb, None, -lead[0], False)
             continue

@@ -1,6 +1,7 @@
 """Garden paths: the probability of each reading after each word."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Literal, Unpack, get_args
 
 import numpy as np
@@ -110,8 +111,7 @@ def parse(
 
 
 def _read(engine: Engine, stimuli: Stimuli) -> token_columns.Columns:
-    bounds = stimuli.starts.tolist()
-    passages = [stimuli.words[start:end] for start, end in zip(bounds, bounds[1:], strict=False)]
+    passages = [stimuli.words[start:end] for start, end in pairwise(stimuli.starts.tolist())]
     with shown_progress() as progress:
         return read_passages(engine, passages, marked_words(stimuli, VERB_POSITION), progress)
 

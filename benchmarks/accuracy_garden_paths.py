@@ -92,8 +92,8 @@ def main() -> None:
     print("Padó's agent share: Spearman {:.3f} over {} pairs".format(*pado_correlation(human)))
     endings = ordinary_endings(treebanks)
     print(
-        f"Of {len(endings):,} ordinary sentences, {np.mean(endings['mv_rr_ratio'] > 1):.1%} end with "
-        f"MV over RR and {np.mean(endings['p_mv'] > 0.5):.1%} with p_mv over .5"
+        f"Of {len(endings):,} ordinary sentences, {np.mean(endings['mv_rr_ratio'] > 1):.1%} end "
+        f"with MV over RR and {np.mean(endings['p_mv'] > 0.5):.1%} with p_mv over .5"
     )
 
 

@@ -9,7 +9,6 @@ from .atomic import PathLike
 from .errors import LexpectError
 from .text import normalise
 
-
 UNIVERSAL = "universal"
 """Marks the top of a tree that came in Universal Dependencies, and so not from spaCy."""
 

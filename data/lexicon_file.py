@@ -72,7 +72,8 @@ def save_lexicon(counts: LexiconCounts, path: PathLike) -> None:
 def load_lexicon(path: PathLike | None = None) -> LexiconCounts:
     with open_archive(path or BUNDLED_LEXICON, "lexicon", FORMAT) as (_, arrays):
         values: dict[str, Any] = {part.name: arrays[part.name] for part in fields(LexiconCounts)}
-        return LexiconCounts(**values | {name: unpack_strings(values[name]) for name in _STRINGS})
+        values.update({name: unpack_strings(values[name]) for name in _STRINGS})
+        return LexiconCounts(**values)
 
 
 def _totals(counts: Counter[Any], place: int) -> Counter[str]:

@@ -19,7 +19,7 @@ from .tree_repairs import repair
 REDUCED = "Verb.reduced"
 """Passives with no auxiliary are counted apart, since parsers mistake past tenses for them."""
 Tallies = dict[str, Counter[Any]]
-"""Counts by kind: of rules, (word, class), (word, class, lemma), (verb, frame), (verb, role, noun)."""
+"""Counts of rules, (word, class), (word, class, lemma), (verb, frame) and (verb, role, noun)."""
 _REDUCED_WEIGHT = 2
 """spaCy takes the garden path too: it finds 13 reduced relatives on a main subject in the text
 of the English Web Treebank, whose gold trees have 27."""

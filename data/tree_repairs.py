@@ -35,7 +35,7 @@ def repair(nodes: list[Node]) -> tuple[Node, list[Node]] | None:
     top = next((node.head for node in nodes if node.head.index == 0), None)
     if top is None:
         return None
-    tokens = []
+    tokens: list[Node] = []
     for node in _without_hyphens(nodes):
         is_quote = node.form in _QUOTES and node.tag != "POS"
         if is_quote or node.dep == "punct" or node.tag in (",", ".", ":", "-LRB-", "-RRB-"):

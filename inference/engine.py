@@ -15,6 +15,7 @@ from ..models.ambiguities import NOT_A_VERB, OTHER_VERB, State
 from ..models.grammar import Grammar, estimate_grammar
 from ..models.lexicon import Lexicon
 from ..models.norms import Norms
+from ..models.relative_fit import RelativeFit
 from ..models.roles import RoleModel
 from ..models.settings import Settings
 from ..models.supports import SupportModel
@@ -62,11 +63,18 @@ class Engine:
         self.states: list[State] = [(a, frame) for a in tracked for frame in FRAMES]
         self.states += [OTHER_VERB, NOT_A_VERB]
         self.supports = SupportModel(self.states, self.lexicon, RoleModel(counts), norms)
+        strength = 0.0 if settings.is_paper else 1 - settings.inhibition.get("thematic", 0.0)
+        self.relatives = RelativeFit(self.lexicon, self.supports.roles, self.grammar.tags, strength)
         self.triggers = np.zeros((self.features.shape[1], len(settings.ambiguities)))
         """[feature, ambiguity]: 1 for the attachments whose verbs the ambiguity follows."""
         for number, ambiguity in enumerate(settings.ambiguities):
             for attachment in (*ambiguity.attachments, *ambiguity.also_follows):
                 self.triggers[ATTACHMENTS.index(attachment), number] = 1
+        self.follows = [
+            np.array([s[0] in each.attachments or s == OTHER_VERB for s in self.states])
+            for each in settings.ambiguities
+        ]
+        """For each ambiguity, the states in which its verb is not given up for a later one."""
         self._schemes: dict[object, NDArray[np.intp]] = {}
         self._split_start()
 
@@ -76,7 +84,7 @@ class Engine:
         phrases = self.grammar.phrases
         choices = {r[1:]: p for r, p in self.grammar.rules.items() if r[0] == phrases[0]}
         self.start = np.eye(1, len(phrases))
-        self.openings, self.opening_states = self.start, None
+        self.openings, self.opening_states = self.start, np.zeros((0, len(self.states)))
         if all(len(rest) == 1 and rest[0] in phrases and "^" in rest[0] for rest in choices):
             self.openings = np.zeros((len(choices), len(phrases)))
             self.opening_states = np.zeros((len(choices), len(self.states)))

@@ -45,7 +45,7 @@ def gather(sentence: Sentence) -> Evidence:
     engine, tokens = sentence.engine, len(sentence.tokens)
     pairs = zip(engine.settings.ambiguities, sentence.followed, strict=True)
     opening = max(sites.count(None) for ambiguity, sites in pairs if ambiguity.is_about_attachment)
-    opening *= engine.opening_states is not None
+    opening *= len(engine.opening_states) > 0
     rows = opening + sum(tokens - site.position for site in sentence.sites)
     tables = np.ones((4, rows, len(engine.states)))
     next_token = np.full(tables.shape[1:], np.nan)

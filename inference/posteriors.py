@@ -31,7 +31,7 @@ class CompiledNetwork:
 
     def state_weights(self, supports: Supports) -> Floats:
         """[state, row]: P(the state's reading is true, and its Frame is the state)."""
-        weights = np.empty(supports.prior.shape)
+        weights = np.empty_like(supports.prior)
         for start in range(0, weights.shape[1], _CHUNK):
             rows = slice(start, start + _CHUNK)
             tables = varying_tables(self.layout, Supports(*(part[:, rows] for part in supports)))

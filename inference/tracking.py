@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..data.frames import ATTACHMENTS
 from ..models.lexicon import Entry
@@ -19,10 +20,11 @@ from .engine import (
     IS_SUBJECT,
     Engine,
 )
-from .grammar_tables import Floats
 
 _LIKELY_VERB = 0.2
 """A word is tracked once it is this likely to be the verb that an ambiguity is about."""
+_SURE_VERB = 0.8
+"""After an auxiliary it takes more: in 'was upset' the clause has its verb either way."""
 _ON_MAIN_SUBJECT = [ATTACHMENTS.index(name) for name in ("main", "relative", "subject")]
 _TRACE = 1e-40
 _NO_TAGS, _NO_PROBABILITIES = np.empty(0, np.uint32), np.empty(0)
@@ -34,7 +36,9 @@ class Site:
     def __init__(
         self, sentence: "Sentence", position: int, kept: set[str], renamed: Mapping[str, str]
     ) -> None:
-        engine, entry = sentence.engine, sentence.entries[position]
+        engine = sentence.engine
+        # The plain entry, since this verb's thematic fit comes through the network.
+        entry = engine.lexicon.entry(sentence.tokens[position], is_first=not position)
         self.position = position
         state_of_tag = engine.state_of_tags(kept, renamed)
         self.chart = Chart(engine.tables, engine.start, engine.features)
@@ -65,8 +69,8 @@ class Site:
         self.lexical = joint / np.maximum(prior, 1e-300)
         self.lexical /= self.lexical.max()
         if engine.settings.is_paper:
-            if share is None and self.arguments.subject >= 0:
-                share = engine.supports.roles.p_agent(verb, self.arguments.subject)
+            self.arguments = self.arguments._replace(subject=-1)  # its roles come from ratings
+            self.role_origin = "left neutral" if share is None else self.role_origin
             self.prior, self.lexical = engine.supports.paper_supports(
                 self.arguments, self.prior, self.lexical
             )
@@ -86,10 +90,10 @@ class Site:
         if self.chart.length < tokens:
             self.chart.extend(self._shown, tokens)
 
-    def was_no_verb(self, token: int, states: int) -> bool:
-        """Whether, by this token, the parser takes the word for something else."""
+    def is_mistaken(self, token: int, is_followed: NDArray[np.bool_]) -> bool:
+        """Whether, by this token, the word is likelier to be in a state that is not followed."""
         self.read(len(self._shown.starts) - 1)
-        return bool(self.states[-1] == states - 1 and self.chart.shares[token, -1] > 0.5)
+        return bool(self.chart.shares[token] @ is_followed[self.states] < 0.5)
 
 
 class Sentence:
@@ -109,7 +113,10 @@ class Sentence:
         """Read on. `named` is the token to track, in place of the one that would be found."""
         engine, start = self.engine, len(self.tokens)
         for token in tokens:
-            self.entries.append(engine.lexicon.entry(token, is_first=not self.tokens))
+            entry = engine.lexicon.entry(token, is_first=not self.tokens)
+            self.entries.append(
+                engine.relatives.after(self.entries[-1], entry) if self.tokens else entry
+            )
             self.tokens.append(token)
         emissions = _emissions(self.entries)
         current = [sites[-1] if sites else None for sites in self.followed]
@@ -123,8 +130,8 @@ class Sentence:
                 self._open_named(position, current)
             elif named is None and self.entries[position].may_be_verb:
                 self._open_found(position, current)
-            for sites, site in zip(self.followed, current, strict=True):
-                sites.append(site)
+            for sites, followed in zip(self.followed, current, strict=True):
+                sites.append(followed)
         for site in self.sites:
             site.read(len(self.tokens))
 
@@ -140,12 +147,14 @@ class Sentence:
             self.chart.extend(emissions, verb + 1)
 
     def _open_found(self, position: int, current: list[Site | None]) -> None:
-        is_likely = self.chart.beliefs[position] @ self.engine.triggers > _LIKELY_VERB
+        follows_auxiliary = any(entry.is_auxiliary for entry in self.entries[:position][-3:])
+        least = _SURE_VERB if follows_auxiliary else _LIKELY_VERB
+        is_likely = self.chart.beliefs[position] @ self.engine.triggers > least
         takers = [
             number
             for number, site in enumerate(current)
             if is_likely[number]
-            and (site is None or site.was_no_verb(position, len(self.engine.states)))
+            and (site is None or site.is_mistaken(position, self.engine.follows[number]))
         ]
         self._open(position, takers, {}, current)
 
@@ -202,7 +211,7 @@ class Sentence:
         return [(token, noun) for token, noun in found if noun >= 0]
 
     def noun_at(self, token: int) -> int:
-        """The role model's noun for a token; -1 for 'it', 'they' and others that could be anything."""
+        """The role model's noun for a token; -1 for 'it' and others that could be anything."""
         if token < 0:
             return -1
         roles, entry, text = (

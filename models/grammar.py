@@ -22,6 +22,7 @@ LEAST_PROBABILITY, LEAST_RATE, USUAL_PROBABILITY = (
 """Rules that are rarer, for their parent or per sentence, are mostly the corpus parser's errors.
 A rare parent still keeps its usual rules."""
 _BORROWED_SHARE = 0.3
+_STUDIED = re.compile(r"\^relative|\^subject|[Ff]ronted|Reduced|Inner\[")
 _OPENING = re.compile(rf"{START}\^main(/\w+)?")
 SKIP_PROBABILITY = 1e-9
 """That the reader loses the thread of the main clause, which keeps every prefix possible."""
@@ -112,13 +113,18 @@ def estimate_grammar(counts: LexiconCounts) -> Grammar:
     }
     parents = {rule[0] for rule in seen}
     classes = set(counts.classes)
-    least = LEAST_RATE * sum(count for rule, count in seen.items() if rule[0] == START)
+    sentences = sum(count for rule, count in seen.items() if rule[0] == START)
     borrowed = _borrowed_openings(seen)
-    smoothed = {rule: seen.get(rule, 0) + borrowed.get(rule, 0) for rule in seen | borrowed}
+    smoothed = {
+        rule: seen.get(rule, 0) + borrowed.get(rule, 0)
+        for rule in seen | borrowed
+        if not _is_run_on(rule)
+    }
     kept = {
         rule: probability
         for rule, probability in Grammar.from_weights(smoothed).rules.items()
-        if probability >= (LEAST_PROBABILITY if smoothed[rule] >= least else USUAL_PROBABILITY)
+        if probability >= USUAL_PROBABILITY
+        or (probability >= LEAST_PROBABILITY and smoothed[rule] >= _least_rate(rule) * sentences)
         or rule in borrowed
         or _is_core_verb_rule(rule)
     }
@@ -139,6 +145,16 @@ def estimate_grammar(counts: LexiconCounts) -> Grammar:
     known = {*phrases, ANY_WORD, LOST}
     weights |= {rule: weight for rule, weight in _RECOVERY.items() if known.issuperset(rule)}
     return Grammar.from_weights(weights)
+
+
+def _is_run_on(rule: Rule) -> bool:
+    """A second main clause with no pause before it means that the parse put the pause elsewhere."""
+    return rule[1] == "Clause" and rule[0].endswith(("/phrase", "/verb", "/PP", "/Adverb"))
+
+
+def _least_rate(rule: Rule) -> float:
+    """The constructions that the ambiguities are about are rare, so theirs is lower."""
+    return LEAST_RATE / 20 if _STUDIED.search(rule[0]) else LEAST_RATE
 
 
 def _is_core_verb_rule(rule: Rule) -> bool:

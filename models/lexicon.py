@@ -17,6 +17,7 @@ from .verb_frames import (
     PASSIVE,
     PAST,
     Floats,
+    discounted,
     form_counts,
     frame_probabilities,
     transitivity,
@@ -40,8 +41,11 @@ class Entry(NamedTuple):
 
     word: int
     is_known: bool
+    is_auxiliary: bool
     may_be_verb: bool
     """And is no auxiliary."""
+    noun: int
+    """The role model's noun, if the word is often a noun; else -1."""
     tags: NDArray[np.uint32]
     probabilities: Floats
 
@@ -55,6 +59,7 @@ class Lexicon:
         self.frames = frame_probabilities(counts.frame_counts.astype(float))
         """[verb, frame]: P(frame | verb, voice)."""
         self._is_name = np.array([name.startswith("Name") for name in counts.classes])
+        self._is_noun = np.array([name.startswith("Noun") for name in counts.classes])
         self._classes = self._class_counts()
         self.forms = self._form_counts()
         """[word, form]: cleaned counts."""
@@ -96,6 +101,9 @@ class Lexicon:
         either = counts[:, singular].sum(axis=1) + counts[:, plural].sum(axis=1)
         for columns in (singular, plural):
             counts[:, columns] *= (counts[:, columns].sum(axis=1) > 0.02 * either)[:, None]
+        adverbial = [i for i, name in enumerate(names) if name.endswith(".adv")]
+        # Only a few nouns, such as 'today' and 'miles', stand as adverbs.
+        share = counts[:, adverbial].sum(axis=1) / (either + 5) + 1e-9
         for group in (
             ("Noun.sg", "Compound"),
             ("Noun.pl",),
@@ -103,6 +111,12 @@ class Lexicon:
             ("Name",),
         ):
             _share_out(counts, [i for i, name in enumerate(names) if name.startswith(group)])
+        counts[:, adverbial] *= (0.01 + discounted(share, 0.05) / share)[:, None]
+        if {"Adjective", "Participle"} <= set(names):  # taggers are erratic about 'a tired man'
+            is_participle = np.array([word.endswith("ed") for word in self.counts.words])
+            moved = 0.9 * is_participle * counts[:, names.index("Adjective")]
+            counts[:, names.index("Adjective")] -= moved
+            counts[:, names.index("Participle")] += moved
         return counts
 
     def _form_counts(self) -> Floats:
@@ -172,9 +186,8 @@ class Lexicon:
         pooled = signature(word)
         return self.word_ids.get(pooled) or self.word_ids.get(pooled.replace("-", ""), 0)
 
-    def _may_be_verb(self, word: int) -> bool:
-        is_auxiliary = self._classes[word] @ self._auxiliary > 0.1 * self._classes[word].sum()
-        return bool(self.forms[word].any() and not is_auxiliary)
+    def _is_often(self, word: int, classes: NDArray[np.bool_]) -> bool:
+        return bool(self._classes[word] @ classes > 0.1 * self._classes[word].sum())
 
     def is_mostly_name(self, word: int) -> bool:
         return bool(self._classes[word] @ self._is_name > 0.5 * self._classes[word].sum())
@@ -191,8 +204,17 @@ class Lexicon:
             if not is_first and token != token.upper():
                 probabilities *= self._case_factors(word, token != lower)
             tags = np.flatnonzero(probabilities).astype(np.uint32)
+            is_auxiliary = self._is_often(word, self._auxiliary)
             found = self._entries[token, is_first] = Entry(
-                word, is_known, self._may_be_verb(word), tags, probabilities[tags]
+                word,
+                is_known,
+                is_auxiliary,
+                may_be_verb=bool(self.forms[word].any()) and not is_auxiliary,
+                noun=int(self.counts.word_nouns[word])
+                if self._is_often(word, self._is_noun)
+                else -1,
+                tags=tags,
+                probabilities=probabilities[tags],
             )
         return found
 
@@ -208,6 +230,6 @@ def _share_out(counts: NDArray[np.float32], columns: list[int]) -> None:
     Each cell's rate, relative to what the word's total predicts, has a gamma prior with mean 1.
     """
     words = np.flatnonzero(counts[:, columns].any(axis=1))
-    seen = counts[np.ix_(words, columns)]
+    seen = counts[words[:, None], columns]
     expected = seen.sum(axis=1, keepdims=True) * (seen.sum(axis=0) / max(seen.sum(), 1))
-    counts[np.ix_(words, columns)] = expected * (seen + 0.5) / (expected + 0.5)
+    counts[words[:, None], columns] = expected * (seen + 0.5) / (expected + 0.5)

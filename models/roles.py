@@ -25,6 +25,9 @@ CLASSES, RESTARTS, ITERATIONS = 24, 3, 60
 SLOT_PRIOR, NOUN_PRIOR, PAIR_PRIOR = 5.0, 1.0, 1.0
 """Tokens of the role's usual classes in a slot, of all classes in a noun, and of the classes'
 prediction in a pair."""
+ANY_FILLER = 0.2
+"""The share of a role's fillers that could be any noun. People rate odd pairs less harshly than
+a corpus does, and this much costs about 0.02 bits on held-out gold trees."""
 _LEAST_CLASS_SHARE = 2e-3
 
 
@@ -49,7 +52,11 @@ class RoleModel:
         self._role_classes = np.einsum("vr,vrc->rc", self.slot_tokens, by_slot)
         self._usual = RESTARTS * self._role_classes.sum(axis=0) / self._role_classes.sum() + 1e-9
         self._role_classes *= RESTARTS / (self._role_classes.sum(axis=1, keepdims=True) + 1e-9)
-        self._slot_classes = by_slot
+        tokens = self.slot_tokens[..., None]
+        self.slot_classes = (tokens * by_slot + SLOT_PRIOR * self._role_classes) / (
+            tokens + SLOT_PRIOR
+        )
+        """[verb, role, class], smoothed towards the role's usual classes."""
 
     def noun_id(self, noun: str, word: int | None = None) -> int:
         """The lemma of a word, or else a compound's last part, or else its spelling's class."""
@@ -58,7 +65,7 @@ class RoleModel:
         guesses = (noun, noun.rpartition("-")[2], signature(noun.removesuffix("s")))
         return next((self._noun_ids[guess] for guess in guesses if guess in self._noun_ids), 0)
 
-    def _noun_lift(self, noun: int) -> Floats:
+    def noun_lift(self, noun: int) -> Floats:
         """P(class | noun) / P(class), averaged over the restarts."""
         tokens = self._noun_tokens[noun]
         classes = tokens * self.counts.noun_classes[noun].astype(float) + NOUN_PRIOR * self._usual
@@ -73,19 +80,19 @@ class RoleModel:
         return seen
 
     def fit(self, verb: int, noun: int) -> Fit:
-        tokens = self.slot_tokens[verb, :, None]
-        classes = tokens * self._slot_classes[verb] + SLOT_PRIOR * self._role_classes
-        lift = np.maximum(classes / (tokens + SLOT_PRIOR) @ self._noun_lift(noun), 1e-4)
-        expected = lift * tokens[:, 0] * self._noun_tokens[noun] / self._noun_tokens.sum()
+        tokens = self.slot_tokens[verb]
+        lift = np.maximum(self.slot_classes[verb] @ self.noun_lift(noun), 1e-4)
+        expected = lift * tokens * self._noun_tokens[noun] / self._noun_tokens.sum()
         seen = self.pair_tokens(verb, noun)
         # A class model's estimate is as good as the fewer of the slot's and the noun's tokens.
-        general = np.sqrt(np.minimum(tokens[:, 0], self._noun_tokens[noun]) * np.minimum(lift, 1))
-        return Fit(lift * (seen + PAIR_PRIOR) / (expected + PAIR_PRIOR), seen + general)
+        general = np.sqrt(np.minimum(tokens, self._noun_tokens[noun]) * np.minimum(lift, 1))
+        lift *= (seen + PAIR_PRIOR) / (expected + PAIR_PRIOR)
+        return Fit(ANY_FILLER + (1 - ANY_FILLER) * lift, seen + general)
 
     def object_fit(self, verb: int, noun: int) -> Floats:
         """For each role, P(noun | verb, role) / P(noun | any verb's patient)."""
-        usual = self._role_classes[PATIENT] @ self._noun_lift(noun)
-        return np.asarray(self.fit(verb, noun).lift / usual)
+        usual = self._role_classes[PATIENT] @ self.noun_lift(noun)
+        return np.asarray(self.fit(verb, noun).lift / (ANY_FILLER + (1 - ANY_FILLER) * usual))
 
     def p_agent(self, verb: int, noun: int) -> float:
         """That the noun is the verb's agent rather than its patient, at even prior odds."""

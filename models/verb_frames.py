@@ -61,7 +61,8 @@ def _shares(counts: Floats) -> Floats:
     return np.asarray(counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1e-30))
 
 
-def _discounted(share: Floats, noise: Floats | float) -> Floats:
+def discounted(share: Floats, noise: Floats | float) -> Floats:
+    """What is left of a share once errors, which are half of it at `noise`, are taken out."""
     return np.asarray(share * share**2 / (share**2 + noise**2))
 
 
@@ -77,20 +78,20 @@ def frame_probabilities(counts: Floats) -> Floats:
     noise, floor = np.array([_NOISE_AND_FLOOR[frame] for frame in ACTIVE_FRAMES]).T
     tokens = counts[:, ACTIVE].sum(axis=1, keepdims=True)
     # One stray count in a rare verb's few tokens is no more believable than in a common verb's.
-    active = _discounted(_shares(counts[:, ACTIVE]), noise + 0.5 / (tokens + 1)) * tokens
+    active = discounted(_shares(counts[:, ACTIVE]), noise + 0.5 / (tokens + 1)) * tokens
     # A verb that really takes a bare clause also takes one with 'that'.
     that = active[:, column("that_clause")] + 1e-3
     bare = active[:, column("bare_clause")]
-    bare *= _discounted(that, bare / _THAT_OMISSIONS + 0.003 * tokens[:, 0]) / that
+    bare *= discounted(that, bare / _THAT_OMISSIONS + 0.003 * tokens[:, 0]) / that
     clause = that + bare
     odds = ((bare + 0.5) / (that + 0.5)) ** _OWN_OMISSION
     active[:, column("that_clause")], bare[:] = clause / (1 + odds), clause * odds / (1 + odds)
-    typical = _discounted(_shares(_shares(counts[:, ACTIVE]).sum(axis=0)), 0.05)
+    typical = discounted(_shares(_shares(counts[:, ACTIVE]).sum(axis=0)), 0.05)
     active = _shares(active + _PRIOR_TOKENS * _shares(typical)) + floor
     active[:, column("ditransitive")] += BENEFICIARY * active[:, column("transitive")]
     implied = implied_passives(active)
     seen = _shares(counts[:, PASSIVE] + _PASSIVE_PRIOR_TOKENS * implied)
-    excess = 1 + (_PASSIVE_EXCESS - 1) * _discounted(implied, 0.01) / implied
+    excess = 1 + (_PASSIVE_EXCESS - 1) * discounted(implied, 0.01) / implied
     passive = np.clip(seen, implied / _PASSIVE_EXCESS, implied * excess)
     return np.hstack([_shares(active), _shares(passive)])
 
@@ -122,6 +123,6 @@ def form_counts(
     possible[:, bases] = (share[:, bases].sum(axis=1) > np.where(is_regular, 0.2, 0.03))[:, None]
     forms += 0.5 * np.minimum(total, 1.0)[:, None]
     # A verb that takes no object is passive only by mistake, or as a rare causative.
-    bound = _discounted(objects, 0.05) * total
+    bound = discounted(objects, 0.05) * total
     forms[:, PARTICIPLE] = np.clip(forms[:, PARTICIPLE], 0.03 * bound, 5 * bound)
     return np.asarray(forms * possible)

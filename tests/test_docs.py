@@ -1,4 +1,4 @@
-"""The manual's examples run: each page's bash and python blocks in order, in a copy of examples/."""
+"""Each page's bash and python blocks run in order, in a copy of examples/."""
 
 import os
 import re

@@ -23,8 +23,12 @@ SAVED = {
     "european": CLEAN.replace(",", ";").replace(".", ",").encode(),
     "title_and_gaps": ("Study 2,,,\n\n" + CLEAN.replace("\n008", "\n,,,\n008") + "\n\n").encode(),
     "headers": CLEAN.replace("id,prime,target,rt", "ID, Prime ,TARGET,RT").encode(),
-    "r_write_csv": '"","id","prime","target","rt"\n"1","007","café","null",512.5\n"2","008","NA","true",NA\n'.encode(),
-    "r_write_table": "id\tprime\ttarget\trt\n1\t007\tcafé\tnull\t512.5\n2\t008\tNA\ttrue\tNA\n".encode(),
+    "r_write_csv": (
+        '"","id","prime","target","rt"\n"1","007","café","null",512.5\n"2","008","NA","true",NA\n'
+    ).encode(),
+    "r_write_table": (
+        "id\tprime\ttarget\trt\n1\t007\tcafé\tnull\t512.5\n2\t008\tNA\ttrue\tNA\n"
+    ).encode(),
     "separator_line": ("sep=;\n" + CLEAN.replace(",", ";")).encode(),
 }
 
@@ -78,8 +82,8 @@ def test_decompressed_size_and_rows_are_limited(tmp_path, monkeypatch):
         read(tmp_path, CLEAN.encode())
 
 
-def words_of_rows(columns, **options):
-    stimuli = read_stimuli(pd.DataFrame(columns), **options)
+def words_of_rows(table, **options):
+    stimuli = read_stimuli(pd.DataFrame(table), **options)
     starts = stimuli.starts[stimuli.passage_of_rows()]
     spans = zip(starts, stimuli.targets, strict=True)
     return [" ".join(stimuli.words[start : end + 1]) if end >= 0 else None for start, end in spans]

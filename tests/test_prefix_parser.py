@@ -89,7 +89,7 @@ def test_prefix_probabilities_equal_brute_force(sentence):
 
 @pytest.mark.parametrize("site", range(4))
 def test_each_lane_equals_brute_force_with_the_tag_fixed(site):
-    grammar, words = Grammar.from_text(RECURSIVE), "old man boats man the old".split()
+    grammar, words = Grammar.from_text(RECURSIVE), ["old", "man", "boats", "man", "the", "old"]
     binary = grammar.binarised()
     chart = new_chart(binary)
     chart.extend(emitted(binary, words[:site], WORDS), site)
@@ -114,7 +114,10 @@ def test_random_grammars_equal_brute_force(seed, words):
 
 
 def test_looking_ahead_changes_nothing():
-    grammar, words = Grammar.from_text(RECURSIVE).binarised(), "the old man boats the man".split()
+    grammar, words = (
+        Grammar.from_text(RECURSIVE).binarised(),
+        ["the", "old", "man", "boats", "the", "man"],
+    )
     chart = new_chart(grammar)
     for read in range(1, len(words) + 1):
         chart.extend(emitted(grammar, words[:read], WORDS), read)
