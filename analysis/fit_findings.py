@@ -180,7 +180,9 @@ class Findings:
             headline = f"Context {'raises' if lower > 0 else 'lowers'} {response}."
         name = f"{'beta' if self.identified('update_weight') == 'no' else 'effect'}[{GAIN}]"
         detail = f"The slope of context gain is {self.estimate(name)}, in {self._unit(name)}."
-        if any(":" in term and GAIN in term for term in self.fit["posterior"]["term"].values):
+        if any(
+            ":" in term and GAIN in term for term in self.fit["posterior"].dataset["term"].values
+        ):
             detail += " That is where the terms it interacts with are 0, or at their first level."
         return Finding("effect", "plain", headline, detail)
 
@@ -230,7 +232,7 @@ class Findings:
             found.append(self._weight())
         if self.settings["model"] == "text":
             found.append(self._text())
-        elif GAIN in self.fit["posterior"]["term"].values:
+        elif GAIN in self.fit["posterior"].dataset["term"].values:
             found.append(self._effect())
         return [*found, self._misfit(), *self._sensitivity()]
 

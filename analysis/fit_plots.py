@@ -106,7 +106,7 @@ def pair_plot(draws: Draws, diverging: NDArray[np.bool_]) -> Figure:
     values = [unconstrained(name, draws[name].ravel()) for name in names]
     figure = Figure(figsize=(min(9, 1 + 3 * size), min(7, 1 + 2.2 * size)))
     for row, column in zip(*np.tril_indices(size), strict=True):
-        axes = figure.add_subplot(size, size, row * size + column + 1)
+        axes = figure.add_subplot(size, size, int(row * size + column + 1))
         x, y = values[column], values[row + 1]
         axes.plot(x, y, ".", markersize=2, alpha=0.25, color=BLUE)
         axes.plot(x[diverging.ravel()], y[diverging.ravel()], ".", color=ORANGE)
@@ -154,7 +154,7 @@ def spread_plot(fit: xr.DataTree, names: Sequence[str]) -> Figure:
         axes.plot(median[order], places, ".", color=BLUE, markersize=6 if len(order) < 40 else 2)
         axes.set(title=name, yticks=[], ylabel=f"{len(order):,} {unit}s")
         if len(order) <= 16:
-            labels = fit["posterior"][unit].values[order]
+            labels = fit["posterior"].dataset[unit].values[order]
             axes.set_yticks(places, [str(label)[:20] for label in labels], fontsize=8)
         _label_in_own_units(axes.xaxis, name)
     return figure

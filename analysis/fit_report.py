@@ -32,7 +32,7 @@ def _figures(findings: Findings) -> dict[str, Callable[[], Any]]:
     from . import fit_plots as plots
 
     fit = findings.fit
-    posterior, stats = dict(scalars(fit["posterior"])), fit["sample_stats"]
+    posterior, stats = dict(scalars(fit["posterior"])), fit["sample_stats"].dataset
 
     def importance(name: str) -> int:
         return 0 if name in _PAPER else 1 if name == f"beta[{GAIN}]" else 2 + ("[" in name)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from .errors import LexpectError
 from .space import Document
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.intp]
 Rows = Callable[[NDArray[Any]], NDArray[Any]]
 _BATCH = 1000

@@ -3,21 +3,23 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import arviz_stats
 import numpy as np
 import pandas as pd
 import xarray as xr
 from arviz_stats.base import array_stats
 from numpy.typing import NDArray
-from scipy.special import logit
+from scipy.special import logit, softmax
 
 from .fits import pooled
 
 UNIT_DIMS = frozenset({"document", "subject", "item"})
 MAX_RHAT, MIN_ESS, MIN_BFMI, MAX_SENSITIVITY, MAX_Z = 1.01, 400, 0.3, 0.05, 3.0
 INTERVAL = (0.025, 0.975)
+FEWEST_DRAWS = 100
+"""For importance sampling, as in LOO and power-scaling."""
 _FIRST = ("prior_weight", "sample_size", "update_weight", "effect", "coefficient", "beta")
 _UNITS_CHECKED = 100
+_POWERS = (0.99, 1.01)
 
 
 class Convergence(NamedTuple):
@@ -107,20 +109,23 @@ def against_priors(fit: xr.DataTree) -> pd.DataFrame:
         width = np.ptp(np.quantile(after, INTERVAL)) / np.ptp(np.quantile(before, INTERVAL))
         rows.append((name, *np.quantile(prior[name], INTERVAL), width, min(below, 1 - below)))
     table = pd.DataFrame(rows, columns=["parameter", "lower", "upper", "width", "prior_tail"])
-    draws = [unconstrained(name, posterior[name]) for name in prior]
-    stacked = xr.Dataset({"x": (("parameter", "chain", "draw"), draws)})
-    groups = {"posterior": stacked, "log_prior": fit["log_prior"].to_dataset()}
-    try:
-        with np.errstate(all="ignore"):
-            sensitivity = arviz_stats.psense(xr.DataTree.from_dict(groups))["x"].values
-    except ValueError:  # too few draws, or a flat prior, give no tail to smooth
-        sensitivity = np.nan
-    return table.assign(sensitivity=sensitivity)
+    draws = np.array([unconstrained(name, posterior[name]) for name in prior])
+    log_prior = sum(density.values for density in fit["log_prior"].dataset.values())
+    return table.assign(sensitivity=_sensitivity(draws, log_prior))
+
+
+def _sensitivity(draws: NDArray[Any], log_prior: Any) -> Any:
+    if log_prior.size < FEWEST_DRAWS or np.ptp(log_prior) == 0:
+        return np.nan  # there is no tail to smooth
+    logs = (array_stats.power_scale_lw(log_prior.ravel(), power) for power in _POWERS)
+    weights = (np.broadcast_to(softmax(log).reshape(log_prior.shape), draws.shape) for log in logs)
+    with np.errstate(all="ignore"):
+        return array_stats.power_scale_sense(draws, *weights, *_POWERS)
 
 
 def predictive_statistics(fit: xr.DataTree) -> pd.DataFrame:
     """`z` is the observed value's distance from the simulated ones, in their SDs."""
-    checks = fit["checks"]
+    checks = fit["checks"].dataset
     observed, replicated = checks["observed"].values, checks["replicated"].values
     lower, upper = np.quantile(replicated, INTERVAL, axis=0)
     z = (observed - replicated.mean(axis=0)) / (replicated.std(axis=0) + 1e-12)

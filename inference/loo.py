@@ -9,10 +9,9 @@ from arviz_stats.base import array_stats
 
 from ..data.errors import LexpectError
 from ..data.progress import Progress, silent
+from .diagnostics import FEWEST_DRAWS
 from .fits import pooled, settings_of
 from .predictions import Predictor
-
-_FEWEST_DRAWS = 100
 
 
 def _observed(fit: xr.DataTree) -> str:
@@ -30,8 +29,8 @@ def _check_comparable(fits: Mapping[str, xr.DataTree]) -> None:
                 "left out; or, for text, the same documents, space, counts and seed."
             )
     for name, fit in fits.items():
-        if fit["sample_stats"]["energy"].size < _FEWEST_DRAWS:
-            raise LexpectError(f"{name} has too few draws for LOO, which needs {_FEWEST_DRAWS}.")
+        if fit["sample_stats"]["energy"].size < FEWEST_DRAWS:
+            raise LexpectError(f"{name} has too few draws for LOO, which needs {FEWEST_DRAWS}.")
         if settings_of(fit)["model"] == "text" and "log_likelihood" not in fit.children:
             raise LexpectError(f"LOO leaves out a document at a time, and {name} has only one.")
 

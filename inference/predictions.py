@@ -50,7 +50,7 @@ class Predictor:
             GainTable._make(map(stored.get, GainTable._fields)) if "gain" in stored else None,
             settings["family"],
             Scale(*settings["scale"]),
-            fit["observed_data"]["response"].values,
+            fit["observed_data"].dataset["response"].values,
             {str(name): pooled(draws) for name, draws in fit["posterior"].data_vars.items()},
         )
 

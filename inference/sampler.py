@@ -232,7 +232,7 @@ class Sampler:
                 keys = jax.random.split(jax.random.key(seed), 2 * count)
                 with lock:
                     state = self._first_state(positions[number], keys[number], data, frame)
-                parts = []
+                parts: list[Any] = []
                 while len(parts) < blocks and not stopped.is_set():
                     state, part = self._advance(state, data, frame, target)
                     parts.append(jax.device_get(part))

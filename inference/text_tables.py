@@ -12,7 +12,6 @@ import numba
 import numpy as np
 from jax import Array
 from numpy.polynomial import chebyshev
-from numpy.typing import NDArray
 from scipy.special import expit, softmax
 
 from ..data.progress import Progress, silent
@@ -212,7 +211,7 @@ def tables_of(surveyed: Survey, mean: Floats, sd: Floats) -> Tables:
     return Tables(surveyed.centre, surveyed.radius, shift, precision, series)
 
 
-def table_error(text: TextSample, tables: Tables, draws: Floats) -> NDArray[np.float64]:
+def table_error(text: TextSample, tables: Tables, draws: Floats) -> Floats:
     """(documents,): the largest gap in nats to the exact density, on a grid through the draws.
 
     `draws` is (draws, documents, 2). The grid takes in the extreme draws of both parameters.

@@ -3,8 +3,8 @@
 import inspect
 import math
 import re
-from collections.abc import Callable, Collection, Mapping
-from typing import NamedTuple
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
 
 import numpyro.distributions as dist
 from numpyro.distributions import constraints
@@ -49,7 +49,7 @@ def _logit_normal(loc: float, scale: float) -> dist.Distribution:
     return dist.TransformedDistribution(dist.Normal(loc, scale), SigmoidTransform())
 
 
-_FAMILIES: dict[str, dict[str, Callable[..., dist.Distribution]]] = {
+_FAMILIES: dict[str, dict[str, Any]] = {
     "real": {
         "Normal": lambda loc, scale: dist.Normal(loc, scale),
         "StudentT": lambda df, loc, scale: dist.StudentT(df, loc, scale),

@@ -108,6 +108,6 @@ def text_model(text: PaddedText, counts: Any = None, priors: Priors = None) -> N
     m = expectations(text.prior, text.vectors, expit(pairs[:, 1]))
     concentration = jnp.exp(pairs[:, 0, None, None]) * m
     words = dist.DirichletMultinomial(
-        concentration, text.totals, total_count_max=int(text.totals.max())
+        concentration, text.totals, total_count_max=int(text.totals.max()), validate_args=False
     )
     numpyro.sample("counts", words.to_event(2), obs=counts)

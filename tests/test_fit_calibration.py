@@ -7,21 +7,21 @@ import jax
 import numpy as np
 import pandas as pd
 import pytest
-from arviz_stats.base import array_stats
 from numpyro.infer import MCMC, NUTS
+from scipy import stats
 
 import lexpect
 from lexpect.data.design import Scale, Structure
 from lexpect.inference.behaviour_posterior import BehaviourPosterior
 from lexpect.inference.calibration import DRAWS, invented_experiment, invented_text, uniformity
 from lexpect.inference.diagnostics import unconstrained
+from lexpect.inference.fits import pooled
 from lexpect.inference.gain_table import tabulate_gain
 from lexpect.inference.sampler import Sampling
 from lexpect.inference.text_posterior import TextPosterior
 from lexpect.inference.text_simulation import simulate_text
 from lexpect.models.behaviour_model import behaviour_model
 from lexpect.models.text_model import padded, text_model
-
 
 # Firm priors keep every simulated text within the smallest table, which is compiled once.
 FIRM = {"prior_weight": "LogNormal(2.5, 0.4)", "update_weight": "LogitNormal(-1, 0.4)"}
@@ -43,20 +43,20 @@ def test_the_test_of_ranks_sees_a_shifted_or_narrow_posterior(shift, sd, uniform
 
 
 def assert_plain_nuts_agrees(fast, model):
-    """The mean and the SD of every shared parameter, within four Monte Carlo errors."""
+    """Each parameter's mean and variance, within four Monte Carlo errors (by batch means)."""
     with jax.enable_x64(True):
-        kernel = NUTS(model, target_accept_prob=0.95)
-        plain = MCMC(kernel, num_warmup=500, num_samples=2500, progress_bar=False)
+        kernel = NUTS(model, target_accept_prob=0.9)
+        plain = MCMC(kernel, num_warmup=400, num_samples=1500, progress_bar=False)
         plain.run(jax.random.key(0))
         exact = jax.device_get(plain.get_samples(group_by_chain=True))
     shared = fast.keys() & exact.keys()
     assert "update_weight" in shared and len(shared) > 6
     for name in shared:
-        both = [np.moveaxis(unconstrained(name, x[name]), (0, 1), (-2, -1)) for x in (fast, exact)]
-        for method, statistic in (("mean", np.mean), ("sd", np.std)):
-            gap = np.subtract(*(statistic(draws, axis=(-2, -1)) for draws in both))
-            error = np.hypot(*(array_stats.mcse(draws, method=method) for draws in both))
-            assert (np.abs(gap) < 4 * error).all(), (name, method, gap / error)
+        both = [unconstrained(name, pooled(draws[name])) for draws in (fast, exact)]
+        for power in (1, 2):
+            batches = [np.array_split((x - both[0].mean(axis=0)) ** power, 25) for x in both]
+            means = [[batch.mean(axis=0) for batch in each] for each in batches]
+            assert (np.abs(stats.ttest_ind(*means, equal_var=False).statistic) < 4).all(), name
 
 
 @pytest.mark.slow

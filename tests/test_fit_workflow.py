@@ -4,6 +4,7 @@ import json
 import warnings
 from pathlib import Path
 
+import arviz_stats
 import numpy as np
 import pandas as pd
 import pytest
@@ -97,6 +98,13 @@ def test_plain_arviz_opens_the_fit_and_agrees_on_diagnostics_and_loo(saved):
     elpd = loo.elpd if hasattr(loo, "elpd") else loo.elpd_loo
     assert table["elpd_loo"].tolist() == pytest.approx([elpd, elpd], abs=0.1)
     assert table["se"].tolist() == pytest.approx([loo.se, loo.se], rel=0.01)
+
+
+def test_prior_sensitivity_is_arvizs(saved, tmp_path):
+    with warnings.catch_warnings(action="ignore"):
+        expected = float(arviz_stats.psense(load_fit(saved), var_names="intercept")["intercept"])
+    found = {row["parameter"]: row for row in report_json(saved, tmp_path)["priors"]}
+    assert found["intercept"]["sensitivity"] == pytest.approx(expected, rel=1e-3)
 
 
 def test_the_json_report_has_the_verdict_and_the_settings(saved, tmp_path):

@@ -1,0 +1,93 @@
+"""Fits and reports, and effective samples a second beside the textbook NumPyro model."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+import lexpect
+
+from .timing import Row, time_command, time_python
+
+EXAMPLE = Path(__file__).parents[1] / "examples" / "simulated_trials.csv"
+SAME_TEXT = {"documents": 20, "words": 4000, "preset": "paper"}
+_QUANTITIES = ("prior_weight", "sample_size", "update_weight")
+_TEXTBOOK_DRAWS = 100
+
+
+def textbook(fit: Path, output: Path) -> Callable[[], None]:
+    """NumPyro's NUTS on the exact model.
+
+    Its warm-up would take most of the time, so it is let off: it gets its starting point and
+    its mass matrix from our fit, free, and its imports too.
+    """
+    import jax
+    import xarray as xr
+    from numpyro.infer import MCMC, NUTS
+    from scipy.special import logit
+
+    posterior = xr.open_dataset(fit, group="posterior").stack(sample=("chain", "draw"))
+    draws = {name: values.values.T.astype(float) for name, values in posterior.items()}
+    pairs = [np.log(draws["document_prior_weight"]), logit(draws["document_update_weight"])]
+    unconstrained = {  # in the order of their names, as NumPyro flattens them
+        "correlation": logit((draws["correlation"] + 1) / 2),
+        "document": np.stack(pairs, axis=-1),
+        "prior_weight": np.log(draws["prior_weight"]),
+        "prior_weight_sd": np.log(draws["prior_weight_sd"]),
+        "update_weight": logit(draws["update_weight"]),
+        "update_weight_sd": np.log(draws["update_weight_sd"]),
+    }
+    variances = np.concatenate([values.var(axis=0).ravel() for values in unconstrained.values()])
+    start = {name: values[0] for name, values in unconstrained.items()}
+
+    def work() -> None:
+        with jax.enable_x64(True):
+            model = lexpect.numpyro_model(**SAME_TEXT)
+            kernel = NUTS(model, step_size=0.45, inverse_mass_matrix=variances)
+            sampler = MCMC(kernel, num_warmup=0, num_samples=_TEXTBOOK_DRAWS, progress_bar=False)
+            sampler.run(
+                jax.random.key(0), init_params=start, extra_fields=("num_steps", "accept_prob")
+            )
+            np.savez(
+                output, **sampler.get_samples(group_by_chain=True), **sampler.get_extra_fields()
+            )
+
+    return work
+
+
+def _effective_samples(draws: object) -> float:
+    """The least bulk ESS among the three population quantities."""
+    from arviz_stats.base import array_stats
+
+    return min(float(array_stats.ess(np.asarray(draws[name]))) for name in _QUANTITIES)
+
+
+def against_textbook(scratch: Path) -> Row:
+    import xarray as xr
+
+    fit, plain = scratch / "small.nc", scratch / "textbook.npz"
+    options = [part for name, value in SAME_TEXT.items() for part in (f"--{name}", value)]
+    ours, theirs = time_command("fit", *options, "-o", fit), time_python(textbook, fit, plain)
+    unit = "effective samples"
+    peer = Row("textbook NumPyro, no warm-up", theirs, _effective_samples(np.load(plain)), unit)
+    amount = _effective_samples(xr.open_dataset(fit, group="posterior"))
+    return Row("`fit`, 4,000 words", ours, amount, unit, peer)
+
+
+def rows(corpus: Path, scratch: Path) -> Iterator[Row]:
+    from .accuracy_fitting import STUDIES
+
+    text, page = scratch / "text.nc", scratch / "report.html"
+    yield Row("`fit --report`, the bundled text", time_command("fit", "-o", text, "--report", page))
+    yield Row("`report`", time_command("report", text, "-o", page))
+    units = ("--response", "rt", "--item", "item", "--subject", "subject")
+    yield Row("`fit --data`, 576 trials", time_command("fit", "--data", EXAMPLE, *units))
+    table, fits = scratch / "trials.csv", [scratch / "a.nc", scratch / "b.nc"]
+    for name, options in STUDIES.values():
+        trials = lexpect.datasets.load(name, output=table)
+        flags = [part for option, value in options.items() for part in (f"--{option}", value)]
+        timing = time_command("fit", "--data", table, *flags, "-o", fits[0])
+        yield Row(f"`fit --data`, {name}, {len(trials):,} rows", timing)
+    fits[1].write_bytes(fits[0].read_bytes())
+    yield Row(f"`compare`, two fits of {len(trials):,} rows", time_command("compare", *fits))
+    yield against_textbook(scratch)
