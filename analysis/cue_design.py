@@ -30,7 +30,7 @@ def choose_cues(
     """
     words = vectors.space.words
     own, other = meanings.ravel(), meanings[:, ::-1].ravel()
-    seen = [association.of(word, _MIN_COUNT) for word in own]
+    seen = [association.of(word, _MIN_COUNT) for word in own.tolist()]
     cues = np.intersect1d(candidates, np.concatenate([found.ids for found in seen]))
     log_odds = np.array([_at(cues, found.ids, found.log_odds) for found in seen])
     directions = unit(vectors.rows(own)) - unit(vectors.rows(other))
@@ -43,7 +43,7 @@ def choose_cues(
         push[row, ~is_cue] = np.nan
         if is_cue.sum() < number:
             raise LexpectError(
-                f"Only {is_cue.sum()} candidates are associates of {words[pair[0]]!r} more than of "
+                f"{is_cue.sum()} candidates are associates of {words[pair[0]]!r} more than of "
                 f"{words[pair[1]]!r}. Lower --cues or --min-frequency."
             )
     slots = np.repeat(np.arange(len(own)), number)

@@ -36,7 +36,7 @@ def map_figure(
         for number, (word, place, dot) in enumerate(zip(words, places, dots, strict=True)):
             size, weight = (12, "bold") if number < centres else (9, "normal")
             label = axes.text(0, 0, word[:30], size=size, weight=weight)
-            box = _free_box(dot, label.get_window_extent().size, np.array(taken))
+            box = _free_box(dot, np.array(label.get_window_extent().size), np.array(taken))
             taken.append(box)
             label.set(position=axes.transData.inverted().transform(box[:2]), va="bottom")
             nearest = np.clip(dot, box[:2], box[2:])

@@ -11,8 +11,8 @@ from scipy.spatial import KDTree
 
 from ..data.errors import LexpectError
 from ..data.progress import Progress, silent
+from ..models.ice_gains import Floats
 
-Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 FORBIDDEN = 1e9
@@ -61,7 +61,9 @@ class PrimeSearch:
         is_related = (self.gains > usual) & (self.gains - least >= self.min_effect)
         has_match = KDTree(scaled).query(scaled, [2], p=np.inf)[0][:, 0] <= 1
         allowed, setbacks = is_related & has_match, {}
-        for target in np.flatnonzero(is_related.any(axis=1) & (allowed.sum(axis=1) < primes)):
+        for target in np.flatnonzero(
+            is_related.any(axis=1) & (allowed.sum(axis=1) < primes)
+        ).tolist():
             lonely = np.where(is_related[target] & ~has_match, self.gains[target], -np.inf)
             if np.isfinite(lonely.max()):
                 setbacks[target] = self._why_unmatched(target, int(lonely.argmax()), is_unrelated)

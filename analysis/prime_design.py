@@ -76,7 +76,9 @@ def candidates_of(
         words = [listed[place] for place in usable[firsts]]
         norms = {name: values[usable[firsts]] for name, values in norms.items()}
     if not words:
-        raise LexpectError("No candidate prime has a vector and passes --min-frequency.")
+        raise LexpectError(
+            "No candidate has a vector, passes --min-frequency and has all its norms."
+        )
     described = describe_words(words, space.vocabulary)
     return Candidates(words, ids, {name: described[name] * 1.0 for name in TOLERANCES} | norms)
 

@@ -136,7 +136,7 @@ def export(
         save_scipy(space, output)
     elif kind in (".txt", ".vec"):
         with shown_progress() as progress:
-            vectors = word_vectors(space, preset, rank, progress).reduced
+            vectors: Any = word_vectors(space, preset, rank, progress).reduced
         if vectors is None:
             vectors = space.counts.rows(np.arange(len(space.counts)))
         save_word2vec(space.words, vectors, output)

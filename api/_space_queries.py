@@ -1,5 +1,6 @@
 """`space similarity`, `space neighbours`, `space associates` and `space learn`."""
 
+import os
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
@@ -10,7 +11,7 @@ from ._output import check_outputs, deliver, notice_words, shown_progress
 from ._space_building import check_range
 from .data.atomic import PathLike
 from .data.errors import LexpectError
-from .data.shapes import table_source
+from .data.shapes import names_a_file, table_source
 from .data.space import NO_CONTEXT, Space, SpaceSource, load_space
 from .data.tables import Columns, Table, TableSource, check_rows, read_table
 from .models.association import Association
@@ -66,7 +67,8 @@ def neighbours(
     check_outputs([words, file, space], [output], [plot])
     table, asked = _asked(words, file, columns, number)
     vectors = _vectors(space, preset, rank)
-    allowed, labels, found = vectors.space.content_rows(min_frequency), vectors.space.words, {}
+    allowed, labels = vectors.space.content_rows(min_frequency), vectors.space.words
+    found: dict[str, dict[str, Any]] = {}
     reasons = _reasons(vectors, asked)
     with shown_progress() as progress:
         for done, word in enumerate(reasons):
@@ -108,7 +110,7 @@ def associates(
             "associate": [space.vocabulary.words[i] for i in seen.ids[kept]],
             "log_odds_ratio": seen.log_odds[kept],
             "standard_error": seen.standard_error[kept],
-            "count": seen.count[kept],
+            "count": seen.counts[kept],
         }
     notice_words("without a vector", (word for word in reasons if reasons[word]))
     return deliver(_ranked(table, asked, found, reasons, "no pair is frequent enough"), output)
@@ -212,13 +214,9 @@ def _pairs(
     columns: Columns,
 ) -> Table:
     """A table, or two lists of which one may be a single text to go with each of the other."""
-    if second is None or first is None or isinstance(first, pd.DataFrame):
-        source = table_source(first, file)
-        is_texts = isinstance(source, pd.DataFrame) and source is not first and source is not file
-        if is_texts or second is not None:
-            raise LexpectError(f"Give both {' and '.join(roles)}, or else a table (--file).")
-        return read_table(source, [roles], columns)
-    if file is not None:
+    if second is None:
+        return given_table(first, file, roles, columns)
+    if first is None or file is not None or isinstance(first, pd.DataFrame | os.PathLike):
         raise LexpectError(f"Give either {' and '.join(roles)} or a table (--file), and not both.")
     sides: list[Any] = [[side] if isinstance(side, str) else side for side in (first, second)]
     left, right = map(list, sides)
@@ -228,8 +226,24 @@ def _pairs(
     return read_table(pd.DataFrame(dict(zip(roles, both, strict=True))), [roles])
 
 
+def given_table(
+    first: Words | None, file: TableSource | None, roles: tuple[str, str], columns: Columns
+) -> Table:
+    """The table that a first argument, or else `file`, is or names."""
+    sources: list[Any] = [source for source in (first, file) if source is not None]
+    if len(sources) != 1 or not (first is None or _is_table(first)):
+        raise LexpectError(f"Give both {' and '.join(roles)}, or else a table (--file).")
+    return read_table(sources[0], [roles], columns)
+
+
+def _is_table(source: object) -> bool:
+    return isinstance(source, pd.DataFrame) or names_a_file(source)
+
+
 def word_table(words: Words | None, file: TableSource | None, role: str, columns: Columns) -> Table:
     """Words given directly, a table with a column of them, or a file with one a line."""
+    if (words is None) == (file is None):
+        raise LexpectError(f"Give either {role}s or a table (--file), and not both.")
     source = table_source(words, file)
     if isinstance(source, pd.DataFrame) and source is not words and source is not file:
         source = source.set_axis([role], axis=1)

@@ -7,16 +7,15 @@ import pandas as pd
 
 from ._output import check_outputs, deliver, notice, shown_progress
 from ._space_building import check_range
-from ._space_queries import Words, word_table
+from ._space_queries import Words, given_table, word_table
 from .analysis import prime_design
 from .analysis.cue_design import choose_cues
 from .analysis.prime_choice import Floats, Indices
 from .data import limits
 from .data.atomic import PathLike
 from .data.errors import LexpectError
-from .data.shapes import names_a_file
 from .data.space import Space, SpaceSource
-from .data.tables import Columns, Table, TableSource, read_table
+from .data.tables import Columns, Table, TableSource
 from .models.association import Association
 from .models.ice import ice_model
 from .models.similarity import word_vectors
@@ -53,16 +52,19 @@ def design(
     check_outputs([targets, file, norms, exclude, space], [output, balance])
     check_range("primes", primes, 1, 2)
     check_range("seed", seed, 0)
+    if not min_effect >= 0:
+        raise LexpectError(f"min_effect must be 0 or more, not {min_effect}.")
     if cues is not None and (primes != 1 or match or tolerance or min_effect or balance):
         raise LexpectError(
             "--cues takes no --primes, --match, --tolerance, --min-effect or --balance."
         )
     columns = dict(columns or {})
     norm_columns = {"word": columns.pop("word")} if "word" in columns else None
+    roles = ("target",) if cues is None else _MEANINGS
     if cues is None:
-        table, roles = word_table(targets, file, "target", columns), ("target",)
+        table = word_table(targets, file, "target", columns)
     else:
-        table, roles = _meaning_table(targets, file, columns), _MEANINGS
+        table = _meaning_table(targets, file, columns)
     check_range("The number of targets", len(table), 1, limits.DESIGN_TARGETS)
     model = ice_model(space, preset)
     words = [word for row in zip(*map(table.texts, roles), strict=True) for word in row]
@@ -102,11 +104,7 @@ def _meaning_table(meanings: Words | None, file: TableSource | None, columns: Co
         meanings = list(meanings)
         if len(meanings) == 2 and file is None:
             return Table(pd.DataFrame([meanings], columns=_MEANINGS))
-    source = file if meanings is None else meanings
-    is_both = meanings is not None and file is not None
-    if is_both or not (isinstance(source, pd.DataFrame) or source is file or names_a_file(source)):
-        raise LexpectError("--cues needs two meanings, or a table with meaning1 and meaning2.")
-    return read_table(source, [_MEANINGS], columns)  # type: ignore[arg-type]
+    return given_table(meanings, file, _MEANINGS, columns)
 
 
 def _rows(space: Space, words: list[str], distinct: bool) -> Indices:

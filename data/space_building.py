@@ -73,7 +73,6 @@ class _Stream:
         self.size = 0
         self._numbers = TokenNumbers()
         self.types = self._numbers.tokens
-        self.counts = np.zeros(0, np.int64)
         self.documents: list[_Span] = []
         """Those long enough to be set aside."""
         self.genre_sizes: Counter[str] = Counter()
@@ -82,9 +81,6 @@ class _Stream:
 
     def append(self, source: CorpusFile, scan: Scan) -> None:
         ids = self._numbers.ids(scan)
-        counts = np.bincount(ids, minlength=len(self.types))
-        counts[: len(self.counts)] += self.counts
-        self.counts = counts
         bounds = np.append(self._document_start, self.size + np.flatnonzero(ids == END) + 1)
         for long in np.flatnonzero(np.diff(bounds) > _HELD_OUT_SHORTEST):
             self.documents.append(_Span(source, int(bounds[long]), int(bounds[long + 1]) - 1))
@@ -101,9 +97,14 @@ class _Stream:
         ids = np.frombuffer(self._file.read(4 * (stop - start)), np.int32)
         return np.pad(ids, (start - first, last - stop), constant_values=END)
 
+    def type_counts(self, step: int) -> NDArray[np.int64]:
+        counts = np.zeros(len(self.types), np.int64)
+        for first in range(0, self.size, step):
+            counts += np.bincount(self.read(first, first + step), minlength=len(counts))
+        return counts
+
     def take_out(self, first: int, last: int) -> Ids:
         ids = self.read(first, last)
-        np.subtract.at(self.counts, ids, 1)
         self._file.seek(4 * first)
         self._file.write(np.full_like(ids, END).data)
         return ids
@@ -112,7 +113,8 @@ class _Stream:
         """Take out every document that has one of these tokens."""
         if absent := [token for token in tokens if token not in self.types]:
             raise LexpectError(f"--without: no document has the word {absent[0]!r}.")
-        marks, start, is_marked, dropped = [self.types[token] for token in tokens], 0, False, {}
+        marks, start, is_marked = [self.types[token] for token in tokens], 0, False
+        dropped: dict[int, int] = {}
         for first in range(0, self.size, step):
             ids = self.read(first, min(first + step, self.size))
             ends = np.flatnonzero(ids == END)
@@ -199,13 +201,18 @@ def _tokenise(
 
 def _choose_held_out(stream: _Stream, settings: BuildSettings) -> list[_Span]:
     """Random documents, the genres taking turns, and never more than a small share of a genre."""
-    room = {genre: size * _HELD_OUT_SHARE for genre, size in stream.genre_sizes.items()}
-    by_genre: dict[str, list[_Span]] = {genre: [] for genre in room}
+    # Where each file is one document, and so a genre of its own, the files share one allowance.
+    sizes = Counter(span.file.genre for span in stream.documents)
+    pool_of = {genre: genre if sizes[genre] > 1 else "" for genre in stream.genre_sizes}
+    room = dict.fromkeys(pool_of.values(), 0.0)
+    for genre, size in stream.genre_sizes.items():
+        room[pool_of[genre]] += size * _HELD_OUT_SHARE
+    by_genre: dict[str, list[_Span]] = {pool: [] for pool in room}
     for place in np.random.default_rng(settings.seed).permutation(len(stream.documents)):
         span = stream.documents[place]
-        if span.last - span.first <= room[span.file.genre]:
-            room[span.file.genre] -= span.last - span.first
-            by_genre[span.file.genre].append(span)
+        if span.last - span.first <= room[pool := pool_of[span.file.genre]]:
+            room[pool] -= span.last - span.first
+            by_genre[pool].append(span)
     in_turns = list(filter(None, chain.from_iterable(zip_longest(*by_genre.values()))))
     return sorted(in_turns[: settings.held_out], key=lambda span: span.first)
 
@@ -214,16 +221,16 @@ def _vocabulary(
     stream: _Stream, settings: BuildSettings, progress: Progress
 ) -> tuple[Vocabulary, Ids]:
     """The vocabulary, and the word id of each token id."""
-    forms = list(stream.types)[1:]
-    lemmas = []
+    forms, counts = list(stream.types)[1:], stream.type_counts(settings.chunk_size)[1:]
+    lemmas: list[str] = []
     for first in range(0, len(forms), 20_000):
         progress("Finding lemmas", first, len(forms))
         lemmas += map(settings.tokeniser.lemma, forms[first : first + 20_000])
     if settings.tokeniser.lemmas and settings.tokeniser.language == "en":
-        seen = dict(zip(forms, stream.counts[1:].tolist(), strict=True))
+        seen = dict(zip(forms, counts.tolist(), strict=True))
         lemmas = [repaired_lemma(*pair, seen) for pair in zip(forms, lemmas, strict=True)]
     distinct, codes = number_distinct(lemmas)
-    totals = np.bincount(codes, stream.counts[1:], len(distinct)).astype(np.int64)
+    totals = np.bincount(codes, counts, len(distinct)).astype(np.int64)
     listed = np.flatnonzero(totals >= min(_LISTED_COUNT, settings.min_count)).tolist()
     order = np.array(sorted(listed, key=distinct.__getitem__), np.intp)
     order = order[np.argsort(-totals[order], kind="stable")]

@@ -18,7 +18,7 @@ class Associated(NamedTuple):
     """The words seen near one word, strongest first."""
 
     ids: NDArray[Any]
-    count: Floats
+    counts: Floats
     log_odds: Floats
     """Natural logarithm."""
     standard_error: Floats
@@ -45,6 +45,7 @@ class Association:
 
     def of(self, word: int, min_count: float) -> Associated:
         space = self.space
+        ids: NDArray[Any]
         if space.associates and self.preset != "paper":
             scale = distance_weights(space.window)[0]  # so that an adjacent pair counts 1
             ids, weighted = next(space.associates.cells([word]))

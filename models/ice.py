@@ -16,9 +16,8 @@ from numpy.typing import ArrayLike, NDArray
 from ..data.errors import LexpectError
 from ..data.progress import Progress, silent
 from ..data.space import NO_CONTEXT, Space, SpaceSource, load_space
-from .ice_gains import Text, Vectors, context_gains
+from .ice_gains import Floats, Text, Vectors, context_gains
 
-Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.intp]
 
 
@@ -261,7 +260,9 @@ def ice_model(
 def missing_notes(model: IceModel, words: Sequence[str], values: Floats) -> NDArray[np.object_]:
     """For each word as typed, why its value is NaN, or ''."""
     notes, missing = np.full(len(words), "", object), np.flatnonzero(np.isnan(values))
-    notes[missing] = model.space.why_no_rows([words[place] for place in missing], NO_CONTEXT)
+    notes[missing] = model.space.why_no_rows(
+        [words[place] for place in missing.tolist()], NO_CONTEXT
+    )
     return notes
 
 

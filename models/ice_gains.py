@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..data.progress import Progress
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 _WORTH_COMPILING = 1_000_000  # cells that Python gets through while numba loads
 _TOKENS_A_TASK = 50_000
 
@@ -55,7 +55,7 @@ def context_gains(
     def run(task: tuple[int, slice]) -> int:
         number, part = task
         weight, out = min(float(weights[number]), 1 - 1e-12), gains[number, part]
-        read(Text(*(column[part] for column in text)), vectors, null, weight, background, out)
+        read(Text._make(column[part] for column in text), vectors, null, weight, background, out)
         return len(out)
 
     done = 0

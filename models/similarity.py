@@ -13,9 +13,9 @@ from ..data.progress import Progress, silent
 from ..data.space import Space
 from ..data.vocabulary import number_distinct
 from .ice import check_preset
+from .ice_gains import Floats
 from .reduction import reduced_vectors
 
-Floats = NDArray[np.floating[Any]]
 BATCH = 1000
 
 

@@ -129,10 +129,12 @@ def test_what_ends_a_document_can_be_set(tmp_path):
     assert near == {"line": {"dog"}, "blank-line": {"dog", "sun"}, "file": {"dog", "sun", "rain"}}
 
 
-def test_held_out_documents_are_not_counted(tmp_path):
+@pytest.mark.parametrize("per_file", [1, 60])
+def test_held_out_documents_are_not_counted(tmp_path, per_file):
     documents = random_documents(60, 120)
-    path = write(tmp_path / "text.txt", documents)
-    space = lexpect.space.build(path, function_words=CLOSED, **ALL | {"held_out": 2})
+    for first in range(0, 60, per_file):
+        write(tmp_path / f"story{first}.txt", documents[first : first + per_file])
+    space = lexpect.space.build(tmp_path, function_words=CLOSED, **ALL | {"held_out": 2})
     aside = [[space.words[i] for i in text.ids if i >= 0] for text in space.held_out]
     rest = [words for words in documents if [w for w in words if w not in CLOSED] not in aside]
     assert len(rest) == 58

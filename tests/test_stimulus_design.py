@@ -126,7 +126,7 @@ def test_cues_push_a_new_word_towards_their_own_meaning(preset):
         (["cat"], {"primes": 3}, "primes"),
         (["cat"], {"match": "valence"}, "--norms"),
         (["cat"], {"norms": ["dog", "sun"], "tolerance": {"age": 1}}, "Nothing called 'age'"),
-        (["cat"], {"cues": 3}, "two meanings"),
+        (["cat"], {"cues": 3}, "both meaning1 and meaning2"),
         (["cat", "dog"], {"cues": 3, "norms": ["sun"], "preset": "paper"}, "Lower --cues"),
     ],
 )
