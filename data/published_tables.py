@@ -10,6 +10,7 @@ from .errors import LexpectError
 from .experiments import read_experiment
 from .progress import Progress, silent
 from .published import ORIGINS, fetch
+from .tables import read_table
 
 _SPP_PRIMES = {
     ("first", "related"): ("prime_1st_assoc", "1st_rel"),
@@ -24,22 +25,23 @@ _SPP_SPELLINGS = {"antonymn": "antonym", "supraordinate": "superordinate"} | dic
 
 
 def _spp(path: Path) -> pd.DataFrame:
-    wide = pd.read_excel(path, engine="calamine", keep_default_na=False)
-
-    def words(column: str) -> pd.Series:
-        return wide[column].astype(str).str.strip().str.lower()
+    wide = read_table(path, [("target",)]).frame
+    texts = wide.select_dtypes(exclude="number").map(lambda cell: str(cell).strip().lower())
+    # The file joins two lists that sort apostrophes differently, so that eight targets, from
+    # "can't" on, stand beside a neighbour's primes. VAR00001 is the target of the primes.
+    words = texts.set_index("VAR00001").loc[texts["target"]].reset_index()
 
     parts = [
         pd.DataFrame(
             {
-                "target": words("target"),
-                "prime": words(prime),
+                "target": texts["target"],
+                "prime": words[prime],
                 "associate": associate,
                 "relatedness": relatedness,
-                "relation": words(_SPP_RELATIONS[associate]).replace(_SPP_SPELLINGS),
+                "relation": words[_SPP_RELATIONS[associate]].replace(_SPP_SPELLINGS),
                 "delay": delay,
-                "z_rt": wide[f"{delay}_{times}"],
-                "error_rate": wide[f"{delay}_{times}_err"],
+                "z_rt": wide[f"{delay}_{times}"].astype(float),
+                "error_rate": wide[f"{delay}_{times}_err"].astype(float),
             }
         )
         for (associate, relatedness), (prime, times) in _SPP_PRIMES.items()

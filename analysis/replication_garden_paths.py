@@ -1,0 +1,186 @@
+"""Narayanan & Jurafsky (1998): Table 1, and Figures 6 and 7."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from ..inference.engine import Engine
+from ..inference.passages import read_passages
+from ..inference.token_columns import INTERVAL, Columns
+from ..models.roles import AGENT, PATIENT
+from ..models.supports import PAPER_SYNTACTIC_RATIO, SupportModel
+from ..models.verb_frames import ACTIVE, PARTICIPLE, PAST, transitivity
+from .ratio_plots import ratio_figure
+from .replication_findings import BUILT_IN, SETTINGS, Finding, Picture, Study, by_settings, verdict
+from .replication_statistics import Estimate
+
+_FIGURE_6 = {
+    verb: f"The horse {verb} past the barn fell." for verb in ("raced", "carried", "found")
+}
+_FIGURE_7 = {
+    "witness": "The witness examined by the lawyer turned out to be unreliable.",
+    "evidence": "The evidence examined by the lawyer turned out to be unreliable.",
+    "control": "The witness who was examined by the lawyer turned out to be unreliable.",
+}
+_VERB, _BEFORE_MAIN_VERB = 2, 5
+_RATIO = "MV/RR"
+
+
+def garden_path_study(engines: Mapping[str, Engine]) -> Study:
+    """`engines` has one with the paper's settings, and a default one that makes draws."""
+    study = Study(
+        "The paper's own sentences. Under its settings Table 1 is fed in, other verbs are counted "
+        f"from our corpus, and the syntactic ratio is reconstructed as {PAPER_SYNTACTIC_RATIO:g}, "
+        "since the text only bounds it below 4.1. Results that follow from those inputs alone are "
+        "marked 'by construction'. The defaults use corpus counts throughout and prune nothing; "
+        "their intervals come from the counts' Dirichlet posteriors."
+    )
+    tables = {}
+    for name, engine in engines.items():
+        ratios = []
+        for number, sentences in ((6, _FIGURE_6), (7, _FIGURE_7)):
+            passages = [sentence.split() for sentence in sentences.values()]
+            words = [word for passage in passages for word in passage]
+            spans = [range(*ends) for ends in pairwise(np.cumsum([0, *map(len, passages)]))]
+            pruned, unpruned = (
+                read_passages(each, passages, [None] * len(passages))
+                for each in (engine, engine.unpruned())
+            )
+            figure = ratio_figure(words, spans, pruned, unpruned, engine.settings)
+            study.pictures.append(Picture(figure, f"Figure {number}. {SETTINGS[name]}."))
+            ratios.append(_ratio_table(list(sentences), words, spans, pruned, unpruned))
+        tables[name] = pd.concat(ratios, ignore_index=True)
+        by_sentence = dict(list(tables[name].groupby("sentence")))
+        study.findings[name] = [
+            *_table_1(engine.supports),
+            *_figure_6(by_sentence, engine.settings.threshold),
+            *_figure_7(by_sentence, engine.settings.threshold, engine.settings.is_paper),
+        ]
+    study.tables["ratios"] = by_settings(tables)
+    return study
+
+
+def _ratio_table(
+    names: Sequence[str],
+    words: Sequence[str],
+    spans: Sequence[range],
+    pruned: Columns,
+    unpruned: Columns,
+) -> pd.DataFrame:
+    """The ratio as it would be without pruning, and what was pruned."""
+    return pd.DataFrame(
+        {
+            "sentence": np.repeat(names, list(map(len, spans))),
+            "position": [place + 1 for span in spans for place in range(len(span))],
+            "word": words,
+            "value": unpruned["mv_rr_ratio"],
+            "low": pruned.get("mv_rr_ratio_low", np.nan),
+            "high": pruned.get("mv_rr_ratio_high", np.nan),
+            "pruned": pruned["pruned"],
+        }
+    )
+
+
+def _table_1(supports: SupportModel) -> Iterator[Finding]:
+    lexicon = supports.lexicon
+    verb = lexicon.verb_id("examined")
+    past, participle = lexicon.forms[lexicon.word_ids["examined"], [PAST, PARTICIPLE]]
+    tense, frames = supports.lexical_origins(verb)
+    shares = [
+        ("P(past | examined)", 0.39, past / (past + participle), past + participle, tense),
+        (
+            "P(transitive | examined)",
+            0.94,
+            float(transitivity(lexicon.frames[verb])),
+            lexicon.counts.frame_counts[verb, ACTIVE].sum(),
+            frames,
+        ),
+    ]
+    for noun, published in (("witness", 0.642), ("evidence", 0.18)):
+        pair = verb, supports.noun_id(noun)[0]
+        normed, origin = supports.normed_share(verb, noun)
+        share = supports.roles.p_agent(*pair) if normed is None else normed
+        tokens = supports.roles.fit(*pair).tokens[[AGENT, PATIENT]].sum()
+        shares.append((f"P(agent | {noun}, examined)", published, share, tokens, origin))
+    for label, published, share, tokens, origin in shares:
+        claim = f"Table 1: {label} is {'over' if published > 0.5 else 'under'} one half"
+        estimate = Estimate(share)
+        if origin == "counted":
+            ends = stats.beta.interval(INTERVAL, share * tokens, (1 - share) * tokens)
+            estimate = Estimate(share, *ends)
+        agrees = verdict((share > 0.5) == (published > 0.5))
+        outcome = BUILT_IN if origin == "published" else agrees
+        detail = _doubt(estimate, 0.5) or origin
+        yield Finding(claim, f"{published:g}", estimate, "", outcome, detail)
+
+
+def _doubt(estimate: Estimate, bound: float) -> str:
+    return f"the interval includes {bound:g}" if estimate.low < bound < estimate.high else ""
+
+
+def _at(rows: pd.DataFrame, place: int) -> Estimate:
+    return Estimate(*rows[list(Estimate._fields)].iloc[place])
+
+
+def _bounded(
+    claim: str, published: str, rows: pd.DataFrame, place: int, bound: float, is_over: bool
+) -> Finding:
+    estimate, word = _at(rows, place), rows["word"].iloc[place]
+    dropped = rows.iloc[: place + 1].query("pruned != ''").head(1)
+    notes = [f"at '{word}'", _doubt(estimate, bound)]
+    notes += [f"{row.pruned} pruned at '{row.word}'" for row in dropped.itertuples()]
+    is_under = estimate.value < bound and "RR" not in dropped["pruned"].tolist()
+    holds = estimate.value >= bound if is_over else is_under
+    detail = "; ".join(filter(None, notes))
+    return Finding(claim, published, estimate, _RATIO, verdict(holds), detail)
+
+
+def _figure_6(ratios: Mapping[str, pd.DataFrame], threshold: float) -> Iterator[Finding]:
+    claim = "Figure 6: raced passes the threshold at the verb"
+    yield _bounded(claim, "about 387", ratios["raced"], _VERB, threshold, True)
+    for verb in ("carried", "found"):
+        highest = _VERB + ratios[verb]["value"].iloc[_VERB : _BEFORE_MAIN_VERB + 1].argmax()
+        claim = f"Figure 6: {verb} stays under it from the verb to the main verb"
+        yield _bounded(claim, "under 5", ratios[verb], highest, threshold, False)
+    for verb in _FIGURE_6:
+        side = "over" if verb == "raced" else "under"
+        claim = f"Figure 6: just before the main verb, {verb} is {side} it"
+        yield _bounded(
+            claim, f"{side} 5", ratios[verb], _BEFORE_MAIN_VERB, threshold, side == "over"
+        )
+
+
+def _figure_7(
+    ratios: Mapping[str, pd.DataFrame], threshold: float, is_paper: bool
+) -> Iterator[Finding]:
+    witness, evidence, control = (ratios[name] for name in _FIGURE_7)
+    contrast = Estimate(_at(witness, _VERB).value / _at(evidence, _VERB).value)
+    from_inputs = [
+        _bounded("Figure 7: witness examined favours MV", "over 1", witness, _VERB, 1, True),
+        _bounded(
+            "Figure 7: witness examined stays under the threshold",
+            "under 5",
+            witness,
+            _VERB,
+            threshold,
+            False,
+        ),
+        _bounded("Figure 7: evidence examined favours RR", "under 1", evidence, _VERB, 1, False),
+        Finding(
+            "Figure 7: the ratio is higher for witness than for evidence",
+            "8.2 times, from Table 1",
+            contrast,
+            "times",
+            verdict(contrast.value > 1),
+        ),
+    ]
+    for finding in from_inputs:
+        is_built_in = is_paper and finding.verdict == verdict(True)
+        yield finding._replace(verdict=BUILT_IN) if is_built_in else finding
+    claim = "Figure 7: RR leads after 'by the lawyer turned'"
+    yield _bounded(claim, "under 1", witness, _VERB + 4, 1, False)
+    claim = "Figure 7: the unambiguous control favours RR at the verb"
+    yield _bounded(claim, "under 1", control, _VERB + 2, 1, False)
