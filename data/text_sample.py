@@ -9,10 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .errors import LexpectError
+from .shapes import Indices
 from .space import Document
 
 Floats = NDArray[np.floating[Any]]
-Indices = NDArray[np.intp]
 Rows = Callable[[NDArray[Any]], NDArray[Any]]
 _BATCH = 1000
 

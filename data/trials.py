@@ -15,8 +15,9 @@ from .errors import LexpectError
 from .formulas import GAIN, Column
 from .shapes import Indices, Stimuli
 from .tables import MISSING_NUMBERS, Table
+from .text import normalise
+from .text_sample import Floats
 
-Floats = NDArray[np.float64]
 WordColumns = Callable[[Indices], tuple[dict[str, NDArray[Any]], NDArray[np.object_]]]
 """For indices of words, or -1: their WORD_COLUMNS, and why each has no ICE, or ''."""
 WORD_COLUMNS = ("log_frequency", "length", "is_content", "distinctiveness", GAIN)
@@ -102,8 +103,20 @@ def _family(response: Floats, name: str, family: str | None, notices: list[str])
 
 
 def _labels(table: Table, name: str) -> pd.Series:
-    texts = pd.Series(table.texts(name), dtype=object)
+    texts = pd.Series(list(map(normalise, table.texts(name))), dtype=object)
     return texts.where(texts != "")
+
+
+def _look_alikes(name: str, labels: pd.Series) -> list[str]:
+    """A notice if two labels differ only in case, spacing or a final full stop."""
+    distinct = pd.Series(labels.dropna().unique()).astype(str)
+    keys = distinct.str.casefold().str.replace(r"\s|\.$", "", regex=True)
+    return [
+        f"In '{name}', {' and '.join(map(repr, alike[:2]))} count as different. "
+        "If they are the same, spell them alike."
+        for _, alike in distinct.groupby(keys)
+        if len(alike) > 1
+    ][:1]
 
 
 def _covariate(table: Table, name: str) -> pd.Series:
@@ -246,6 +259,8 @@ def prepare_trials(stimuli: Stimuli, request: Request, word_columns: WordColumns
     if not request.gain and any(map(formulas.is_gain, names)):
         raise LexpectError(f"With --no-gain, leave {GAIN} out of the formula.")
     frame = _variables(stimuli, names, word_columns, rows)
+    for column, labels in [*frame.select_dtypes("category").items(), *units.items()]:
+        notices += _look_alikes(given.get(column) or column, labels)
     columns, kept = _usable_columns(formula, frame, rows), rows.kept()
     scale, frame = _scale(response[kept], family, name), frame.iloc[kept]
 

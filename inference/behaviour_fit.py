@@ -79,8 +79,8 @@ def fit_behaviour(
     sampling: Sampling,
     progress: Progress = silent,
 ) -> xr.DataTree:
+    """`priors` are those of `trial_priors`."""
     design, structure, response = trials.design, trials.structure, trials.response
-    priors = trial_priors(trials, priors)
     units = len(structure.spreads("item")) * structure.items + 2 * structure.subjects
     if 16 * units * sampling.chains * sampling.draws > limits.ARCHIVE_BYTES:
         raise LexpectError("So many draws of so many items would not fit in memory; lower --draws.")

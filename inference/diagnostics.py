@@ -19,6 +19,7 @@ FEWEST_DRAWS = 100
 """For importance sampling, as in LOO and power-scaling."""
 _FIRST = ("prior_weight", "sample_size", "update_weight", "effect", "coefficient", "beta")
 _UNITS_CHECKED = 100
+_MOST_STEPS = 2**10 - 1  # at NumPyro's greatest tree depth
 _POWERS = (0.99, 1.01)
 
 
@@ -81,7 +82,7 @@ def convergence(fit: xr.DataTree, summary: pd.DataFrame) -> Convergence:
         float(table["ess_tail"].fillna(0).min()),
         int(stats["diverging"].sum()),
         float(np.nan_to_num(array_stats.bfmi(stats["energy"].values)).min()),
-        float((stats["n_steps"] >= 1023).mean()),
+        float((stats["n_steps"] >= _MOST_STEPS).mean()),
     )
 
 

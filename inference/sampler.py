@@ -4,10 +4,8 @@ Compiled JAX code releases the interpreter's lock, so threads use every core. Un
 devices they need no global setting, and unlike processes no `__main__` guard.
 """
 
-import os
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -25,9 +23,9 @@ from scipy.optimize import minimize
 
 from ..data.errors import LexpectError
 from ..data.progress import Progress, silent
+from ..data.workers import local_workers
 
 Arrays = dict[str, NDArray[Any]]
-MAX_TREE_DEPTH = 10
 _STANDARD = "_standard"
 _BLOCK = 25
 _TARGETS = (0.9, 0.99)
@@ -62,16 +60,6 @@ class Chains(NamedTuple):
 def standard(name: str, shape: tuple[int, ...]) -> jax.Array:
     """A site with a flat density, which the model maps so that its posterior is near N(0, 1)."""
     return numpyro.sample(name + _STANDARD, dist.Normal().expand(shape).to_event().mask(False))
-
-
-def in_threads(work: Callable[[Any], Any], jobs: Sequence[Any]) -> list[Any]:
-    """`work` on each job, on every core. An interrupt cancels the jobs not yet begun."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    pool = ThreadPoolExecutor(cores)
-    try:
-        return list(pool.map(work, jobs))
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
 
 
 class Sampler:
@@ -177,7 +165,6 @@ class Sampler:
             step_size=0.25,
             target_accept_prob=target,
             trajectory_length=None,
-            max_tree_depth=MAX_TREE_DEPTH,
             rng_key=key,
         )
         return state, step
@@ -246,9 +233,10 @@ class Sampler:
                 )
                 return jax.device_get(self._values(flats, keys[count + number], data)), stats
 
-        try:
-            results = in_threads(chain, range(count))
-        finally:
-            stopped.set()
+        with local_workers(None) as workers:
+            try:
+                results = list(workers.executor.map(chain, range(count)))
+            finally:
+                stopped.set()  # so that an interrupt need not wait for the chains
         values, stats = jax.tree.map(lambda *rows: np.stack(rows), *results)
         return Chains(values, stats, target)

@@ -49,12 +49,12 @@ def text_priors(documents: int, by_group: bool, priors: Priors) -> dict[str, str
 def fit_text(
     text: TextSample,
     documents: Sequence[Document],
-    priors: Priors,
+    priors: dict[str, str],
     settings: dict[str, Any],
     sampling: Sampling,
     progress: Progress = silent,
 ) -> xr.DataTree:
-    priors = text_priors(len(text), text.groups is not None, priors)
+    """`priors` are those of `text_priors`."""
     chains, error = TextPosterior(text.groups, priors, sampling).sample(text, progress=progress)
     posterior = {
         name: draws.astype("f4") if name.startswith("document_") else draws

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..data.text_sample import Floats, TextSample
+from ..data.workers import local_workers
 from .checks import Checks, binned_means, predictive_checks
-from .sampler import in_threads
 
 _REPLICATES, _DOCUMENTS, _OPENING, _WORDS = 50, 20, 250, 1200
 
@@ -85,4 +85,6 @@ def text_checks(
         return measure(simulate_text(real, prior_weights[draw], update_weights[draw], [seed, draw]))
 
     draws: NDArray[Any] = generator.choice(len(prior_weights), _REPLICATES)
-    return predictive_checks(measure(real), in_threads(replicate, draws.tolist()))
+    with local_workers(None) as workers:
+        replicates = list(workers.executor.map(replicate, draws.tolist()))
+    return predictive_checks(measure(real), replicates)

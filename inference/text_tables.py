@@ -16,7 +16,7 @@ from scipy.special import expit, softmax
 
 from ..data.progress import Progress, silent
 from ..data.text_sample import Floats, TextSample
-from .sampler import in_threads
+from ..data.workers import local_workers
 
 LIMITS = np.array([[-12.0, -25.0], [25.0, 16.0]])
 """The lowest and the highest pair that a table may cover."""
@@ -102,7 +102,8 @@ def exact_log_likelihood(text: TextSample, axes: Floats, progress: Progress = si
             expit(axes[document, :, 1]),
         )
 
-    return np.array(in_threads(one, range(len(text))))
+    with local_workers(None) as workers:
+        return np.array(list(workers.executor.map(one, range(len(text)))))
 
 
 def _sum_series(series: Array, places: Array) -> Array:

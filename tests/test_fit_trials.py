@@ -106,6 +106,20 @@ def test_slopes_need_the_gain_to_vary_within_the_unit(table):
     assert "no item slopes" in by_sentence.notices[0]
 
 
+def test_labels_are_normalised_and_look_alikes_are_named(table):
+    table["block"] = ["caf\u00e9", "cafe\u0301", "tea", "Tea."] * 24
+    trials = prepared(table, formula="block")
+    assert trials.structure.terms[1:-1] == ("block[T.café]", "block[T.tea]")
+    assert trials.notices[0].startswith("In 'block', 'tea' and 'Tea.' count as different.")
+
+
+@pytest.mark.slow
+def test_the_columns_of_parse_serve_as_covariates(table):
+    parsed = lexpect.parse(table)
+    trials = prepared(parsed, formula="surprisal_bits + length")
+    assert column(trials, "surprisal_bits") == pytest.approx(stats.zscore(parsed["surprisal_bits"]))
+
+
 def test_negative_responses_get_the_normal_family(table):
     assert prepared(table).structure.family == "lognormal"
     assert prepared(table.assign(rt=stats.zscore(table["rt"]))).structure.family == "normal"
