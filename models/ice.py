@@ -5,7 +5,7 @@ m <- (1 - update_weight) * m + update_weight * p(w)      after each content word
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -132,17 +132,16 @@ class IceModel:
         """(targets, primes): the context gain of each target after each content word alone."""
         from scipy import sparse
 
-        def matrix(ids: Indices) -> "sparse.csr_array":
-            starts, columns, p = _packed(list(self.vectors(ids)))
-            return sparse.csr_array((p, columns, starts), shape=(len(ids), len(self.null_context)))
-
         # m / null is 1 - moved outside the prime's vector, so the sum is a sparse product.
         moved = min((1 - self.settings.background) * self.settings.update_weight, 1 - 1e-12)
-        raised = matrix(primes)
-        raised.data = np.log2(
-            1 + moved / (1 - moved) * raised.data / self.null_context[raised.indices]
-        )
-        return (matrix(targets) @ raised.T).toarray() + np.log2(1 - moved)
+        read, before = (_packed(self.vectors(ids), self.null_context) for ids in (targets, primes))
+
+        def matrix(values: Floats, vectors: Vectors) -> "sparse.csr_array":
+            shape = (len(vectors.starts) - 1, len(self.null_context))
+            return sparse.csr_array((values, vectors.columns, vectors.starts), shape=shape)
+
+        raised = matrix(np.log2(1 + moved / (1 - moved) * before.lifts), before)
+        return (matrix(read.p, read) @ raised.T).toarray() + np.log2(1 - moved)
 
     def read(
         self,
@@ -189,7 +188,7 @@ class IceModel:
             return values
         null, vectors = self.null_context, list(self.vectors(distinct))
         alone = np.array([relative_entropy(p, null[columns]) for columns, p in vectors])
-        packed = _packed(vectors)
+        packed = _packed(vectors, null)
         has_vector = np.diff(packed.starts)[rows] > 0
         known, rows = known[has_vector], rows[has_vector]
         is_first = np.diff(np.searchsorted(np.asarray(starts), known, "right"), prepend=-1) > 0
@@ -197,16 +196,21 @@ class IceModel:
         text = Text(rows, is_first, is_scored, is_content[known])
         values.distinctiveness[known] = alone[rows]
         background = self.settings.background
-        values.gain[:, known] = context_gains(text, packed, null, weights, background, progress)
+        values.gain[:, known] = context_gains(
+            text, packed, len(null), weights, background, progress
+        )
         return values
 
 
-def _packed(vectors: list[Vector]) -> Vectors:
-    return Vectors(
-        np.cumsum([0, *(len(vector.p) for vector in vectors)]),
-        np.concatenate([vector.columns for vector in vectors], dtype=np.uint32, casting="unsafe"),
-        np.concatenate([vector.p for vector in vectors]),
-    )
+def _packed(vectors: Iterable[Vector], null: Floats) -> Vectors:
+    ordered = [
+        (columns[order].astype(np.uint32), p[order])
+        for columns, p in vectors
+        for order in [p.argsort()]
+    ]
+    columns, p = map(np.concatenate, zip(*ordered, strict=True))
+    starts = np.cumsum([0, *(len(part) for _, part in ordered)], dtype=np.uintp)
+    return Vectors(starts, columns, p, p / null[columns])
 
 
 def _with_own_share(word: int, columns: NDArray[np.int64], counts: Floats, share: float) -> Vector:

@@ -20,9 +20,11 @@ _TOKENS_A_TASK = 50_000
 class Vectors(NamedTuple):
     """Distribution i has shares p[starts[i]:starts[i + 1]], on those `columns`."""
 
-    starts: NDArray[np.intp]
+    starts: NDArray[np.uintp]
     columns: NDArray[np.uint32]
     p: Floats
+    lifts: Floats
+    """p over the null context."""
 
 
 class Text(NamedTuple):
@@ -39,7 +41,7 @@ class Text(NamedTuple):
 def context_gains(
     text: Text,
     vectors: Vectors,
-    null: Floats,
+    width: int,
     weights: Floats,
     background: float,
     progress: Progress,
@@ -55,7 +57,7 @@ def context_gains(
     def run(task: tuple[int, slice]) -> int:
         number, part = task
         weight, out = min(float(weights[number]), 1 - 1e-12), gains[number, part]
-        read(Text._make(column[part] for column in text), vectors, null, weight, background, out)
+        read(Text._make(column[part] for column in text), vectors, width, weight, background, out)
         return len(out)
 
     done = 0
@@ -73,12 +75,12 @@ def _compiled() -> Callable[..., Any]:
 
 
 def _read(
-    text: Text, vectors: Vectors, null: Floats, weight: float, background: float, gains: Floats
+    text: Text, vectors: Vectors, width: int, weight: float, background: float, gains: Floats
 ) -> None:
     # m / null = untouched + decay * excess. Every update shrinks all of m, but only the two
     # scalars need to know.
-    starts, columns, p = vectors
-    excess = np.zeros(len(null))
+    starts, columns, p, lifts = vectors
+    excess = np.zeros(width)
     untouched = decay = 1.0
     first = 0
     for place in range(len(text.rows)):
@@ -91,10 +93,16 @@ def _read(
         if text.is_scored[place]:
             gain = 0.0
             if untouched < 1.0:
-                floor = max(background + (1 - background) * untouched, 1e-300)
+                floor = max(background + (1 - background) * untouched, 1e-200)
                 scale = (1 - background) * decay
+                # Cells with equal counts lie together, and share one logarithm.
+                share, product = p[start], 1.0
                 for cell in range(start, end):
-                    gain += p[cell] * math.log2(floor + scale * excess[columns[cell]])
+                    if p[cell] != share or not 1e-100 < product < 1e100:
+                        gain += share * math.log2(product)
+                        share, product = p[cell], 1.0
+                    product *= floor + scale * excess[columns[cell]]
+                gain += share * math.log2(product)
             gains[place] = gain
         if text.is_content[place]:
             if decay < 1e-100:
@@ -103,4 +111,4 @@ def _read(
             untouched, decay = untouched * (1 - weight), decay * (1 - weight)
             step = weight / decay
             for cell in range(start, end):
-                excess[columns[cell]] += step * p[cell] / null[columns[cell]]
+                excess[columns[cell]] += step * lifts[cell]

@@ -1,5 +1,6 @@
 """The `lexpect` command: its subcommands, and how errors and notices reach the user."""
 
+import gc
 import os
 import signal
 import sys
@@ -45,6 +46,7 @@ def _print_warning(message: Warning | str, category: type[Warning], *_: Any, **_
 
 
 def run() -> None:
+    gc.set_threshold(200_000)  # a large table is millions of lists, and none is garbage
     warnings.showwarning = _print_warning
     # Leaving by an exception lets temporary files be removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
