@@ -14,3 +14,5 @@ WINDOW_WORDS = 100
 """A space's window, on each side."""
 DESIGN_TARGETS = 2000
 """The targets of one stimulus design, whose assignment problem is dense."""
+REPEATED_CHARACTERS = 4_000_000_000
+"""The `sentence` column of a result that has a row for each word."""

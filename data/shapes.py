@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from . import limits
 from .errors import LexpectError
 from .tables import Columns, Table, TableSource, check_rows, read_table
 
@@ -116,6 +117,11 @@ def stimuli_of(table: Table, group: str | None = None, apart: Sequence[str] = ()
     if shape == "sentence":
         repeats = np.maximum(length, 1)
         check_rows("The result", int(repeats.sum()))
+        if repeats @ [len(key[0]) for key in keys] > limits.REPEATED_CHARACTERS:
+            raise LexpectError(
+                f"Each word's row repeats its sentence, and {table.name} has one of "
+                f"{length.max():,} words. Give long texts a word a row, in a column 'word'."
+            )
         rows = np.repeat(rows, repeats)
         offset = np.arange(len(rows)) - (np.cumsum(repeats) - repeats)[rows]
         notes = np.where(length[rows] == 0, "the sentence is empty", "")

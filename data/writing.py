@@ -10,6 +10,7 @@ from .errors import LexpectError
 from .tables import READ_AS_TEXT
 
 TABLE_FORMATS = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".json")
+_ROWS_A_WRITE = 100_000
 _EXCEL_ROWS, _EXCEL_CHARACTERS = 1_048_575, 32_767
 # Labels such as "+animate" and "-ed" must survive for R, and on their own they can run nothing.
 _FORMULA = r"^\s*(?:=.|[-+@].*[(|]|[-+@].*!.|[-+@][\d.]+[-+*/^&])"
@@ -38,6 +39,12 @@ def with_numbers(frame: pd.DataFrame) -> pd.DataFrame:
 
 def write_delimited(frame: pd.DataFrame, file: BinaryIO, separator: str = ",") -> None:
     """UTF-8 text, with an apostrophe before any cell that a spreadsheet would run."""
+    for first in range(0, max(len(frame), 1), _ROWS_A_WRITE):
+        part = _as_written(frame.iloc[first : first + _ROWS_A_WRITE])
+        part.write_csv(file, separator=separator, include_header=not first)
+
+
+def _as_written(frame: pd.DataFrame) -> Any:
     import polars as pl
 
     columns: dict[str, Any] = {}
@@ -50,7 +57,7 @@ def write_delimited(frame: pd.DataFrame, file: BinaryIO, separator: str = ",") -
             columns[label] = pl.Series(column).cast(pl.String).str.to_uppercase()
         else:
             columns[label] = pl.from_pandas(column)
-    pl.DataFrame(columns).write_csv(file, separator=separator)
+    return pl.DataFrame(columns)
 
 
 def write_table(frame: pd.DataFrame, path: PathLike) -> None:

@@ -152,6 +152,11 @@ def test_bad_settings_are_refused(options):
         lexpect.ice("nurse", **options)
 
 
+def test_a_book_on_one_line_is_refused_with_the_way_to_read_it():
+    with pytest.raises(LexpectError, match="a word a row"):
+        lexpect.ice("nurse " * 50_000)
+
+
 @pytest.mark.parametrize("rows", [3, 50])
 def test_plots_of_targets_keep_text_as_text(tmp_path, rows):
     table = pd.DataFrame({"context": [f"$doctor^{i}$" for i in range(rows)], "target": "nurse"})
