@@ -113,17 +113,11 @@ class IceModel:
 
     def vectors(self, ids: Indices) -> Iterator[Vector]:
         """p(w) as ICE reads it, for words that have a row. Ids in order load fastest."""
-        if self.settings.associates and self.space.associates:
-            for word, (columns, weighted) in zip(
-                ids, self.space.associates.cells(ids), strict=True
-            ):
-                is_context = self.space.associates.margins[word] > 0
-                yield _with_own_share(
-                    word,
-                    columns,
-                    weighted**self.settings.count_power,
-                    self.settings.own_weight * is_context,
-                )
+        settings, associates = self.settings, self.space.associates
+        if settings.associates and associates:
+            for word, (columns, weighted) in zip(ids, associates.cells(ids), strict=True):
+                share = settings.own_weight if associates.margins[word] else 0
+                yield _with_own_share(word, columns, weighted**settings.count_power, share)
             return
         for columns, counts in self.space.counts.cells(ids, self.settings.dimensions):
             yield Vector(columns, counts / counts.sum())
@@ -159,7 +153,7 @@ class IceModel:
         tokens = self.space.vocabulary.encode(words)
         wanted = np.arange(len(words)) if wanted is None else wanted
         scored = tokens.heads() & np.isin(tokens.owners(), wanted, kind="table")
-        values = self.read_ids(
+        values = self._read_ids(
             tokens.ids, tokens.is_content, tokens.starts[starts], update_weights, scored, progress
         )
 
@@ -168,16 +162,16 @@ class IceModel:
 
         return Ice(by_word(values.distinctiveness), np.array(list(map(by_word, values.gain))))
 
-    def read_ids(
+    def _read_ids(
         self,
         ids: NDArray[Any],
         is_content: NDArray[np.bool_],
         starts: ArrayLike,
-        update_weights: ArrayLike | None = None,
-        scored: NDArray[np.bool_] | None = None,
-        progress: Progress = silent,
+        update_weights: ArrayLike | None,
+        scored: NDArray[np.bool_],
+        progress: Progress,
     ) -> Ice:
-        """ICE of tokens given by id, for those that `scored` marks (by default, all)."""
+        """ICE of tokens given by id, for those that `scored` marks."""
         if update_weights is None:
             update_weights = self.settings.update_weight
         weights = np.atleast_1d(update_weights).astype(float)
@@ -192,8 +186,7 @@ class IceModel:
         has_vector = np.diff(packed.starts)[rows] > 0
         known, rows = known[has_vector], rows[has_vector]
         is_first = np.diff(np.searchsorted(np.asarray(starts), known, "right"), prepend=-1) > 0
-        is_scored = np.ones(len(known), bool) if scored is None else scored[known]
-        text = Text(rows, is_first, is_scored, is_content[known])
+        text = Text(rows, is_first, scored[known], is_content[known])
         values.distinctiveness[known] = alone[rows]
         background = self.settings.background
         values.gain[:, known] = context_gains(

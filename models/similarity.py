@@ -16,7 +16,7 @@ from .ice import check_preset
 from .ice_gains import Floats
 from .reduction import reduced_vectors
 
-BATCH = 1000
+BATCH, _FEW = 1000, 50
 
 
 def unit(vectors: Floats) -> Floats:
@@ -32,9 +32,11 @@ class WordVectors:
     """(words, rank), or None where the vectors are the raw counts."""
 
     def rows(self, ids: NDArray[Any]) -> Floats:
-        if self.reduced is None:
-            return self.space.counts.rows(ids).astype(float)
-        return self.reduced[ids].astype(float)
+        if self.reduced is not None:
+            return self.reduced[ids].astype(float)
+        if len(ids) > _FEW or "_matrix" in vars(self):  # then unpacking all rows once is faster
+            return self._matrix[0][ids].toarray()
+        return self.space.counts.rows(ids).astype(float)
 
     def of_words(self, words: Sequence[str]) -> Floats:
         """Unit vectors of words as typed, or NaN. The content words of a phrase are averaged."""
