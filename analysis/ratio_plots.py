@@ -46,6 +46,11 @@ def ratio_figure(
     return figure
 
 
+def _tick(value: float, _: int) -> str:
+    beyond = "≥ " if np.isclose(value, _BOUND) else "≤ " if np.isclose(value, 1 / _BOUND) else ""
+    return f"{beyond}{value:,g}"
+
+
 def _are_alike(words: Sequence[str], one: range, other: range) -> bool:
     differences = sum(words[a] != words[b] for a, b in zip(one, other, strict=False))
     return len(one) == len(other) and differences <= min(2, len(one) // 2)
@@ -77,7 +82,7 @@ def _draw_panel(
             point = (end - 1, ratio[end - 1])
             axes.annotate(f"  {pruned[-1]} pruned", point, color=line.get_color(), va="center")
     axes.set_yscale("log")
-    axes.yaxis.set_major_formatter(lambda value, _: f"{value:,g}")
+    axes.yaxis.set_major_formatter(_tick)
     axes.minorticks_off()
     axes.axhline(1, color="0.8", linewidth=1, zorder=0)
     axes.axhline(

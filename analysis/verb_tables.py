@@ -79,8 +79,10 @@ def _verb_rows(supports: SupportModel, name: str) -> Iterator[tuple[Any, ...]]:
         raise LexpectError(f"The lexicon has no verb {name[:40]!r}.")
     lemma = counts.verbs[verb]
     tense_origin, frame_origin = supports.lexical_origins(verb)
-    for word in lexicon.ambiguous_forms(verb):
-        total = lexicon.forms[word, [PAST, PARTICIPLE]].sum()
+    words = lexicon.ambiguous_forms(verb)
+    totals = lexicon.forms[words][:, [PAST, PARTICIPLE]].sum(axis=1)
+    is_usual = totals >= 0.05 * totals.max(initial=0)  # not 'bringed'
+    for word, total in zip(words[is_usual], totals[is_usual], strict=True):
         seen = counts.class_counts[word]
         for form, count in (
             (PAST, seen[PAST]),

@@ -79,7 +79,7 @@ def shown_progress() -> Iterator[Progress]:
         nonlocal bar, shown_at
         waited = time.monotonic() - shown_at
         if not sys.stderr.isatty():
-            if waited > _LOG_SECONDS:
+            if waited > _LOG_SECONDS and done != total:
                 print(f"{stage}: {done:,}" + (f" of {total:,}" if total else ""), file=sys.stderr)
                 shown_at += waited
         elif waited > _QUIET_SECONDS:

@@ -2,7 +2,7 @@
 
 import zipfile
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -41,6 +41,8 @@ class LexiconCounts:
     """[word, class]"""
     word_types: Counts
     """[word]: how many different words it stands for."""
+    word_signatures: Ids
+    """[word]: the entry that pools the rare words spelt like it."""
     word_verbs: Ids
     """[word, form]: the verb of which it is that form."""
     word_nouns: Ids
@@ -87,6 +89,11 @@ def _numbered(names: Iterable[str]) -> dict[str, int]:
     return {name: number for number, name in enumerate(dict.fromkeys(names))}
 
 
+def signature_id(word: str, word_ids: Mapping[str, int]) -> int:
+    pooled = word if word.startswith("<") and word in word_ids else signature(word)
+    return word_ids.get(pooled) or word_ids.get(pooled.replace("-", ""), 0)
+
+
 def tabulate(tallies: Tallies) -> LexiconCounts:
     """Keep the words, verbs and nouns seen often enough for the size of the text."""
     if not tallies["rules"] or not tallies["roles"]:
@@ -108,7 +115,7 @@ def tabulate(tallies: Tallies) -> LexiconCounts:
     words = _numbered([UNKNOWN, *sorted(set(word_of.values()))])
     classes = _numbered([*VERB_CLASSES, *sorted(_totals(tallies["words"], 1))])
 
-    class_counts = np.zeros((len(words), len(classes)), np.float32)
+    class_counts = np.zeros((len(words), len(classes)), np.float32, order="F")
     for (word, word_class), count in tallies["words"].items():
         class_counts[words[word_of[word]], classes[word_class]] += count
     word_types = np.bincount([words[word] for word in word_of.values()], minlength=len(words))
@@ -131,6 +138,7 @@ def tabulate(tallies: Tallies) -> LexiconCounts:
         rule_counts=np.array([tallies["rules"][rule] for rule in rules], np.float32),
         class_counts=class_counts,
         word_types=np.maximum(word_types, 1).astype(np.float32),
+        word_signatures=np.array([signature_id(word, words) for word in words], np.int32),
         word_verbs=word_verbs,
         word_nouns=word_nouns,
         frame_counts=frame_counts,

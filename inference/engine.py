@@ -15,7 +15,6 @@ from ..models.ambiguities import NOT_A_VERB, OTHER_VERB, State
 from ..models.grammar import Grammar, estimate_grammar
 from ..models.lexicon import Lexicon
 from ..models.norms import Norms
-from ..models.relative_fit import RelativeFit
 from ..models.roles import RoleModel
 from ..models.settings import Settings
 from ..models.supports import SupportModel
@@ -63,8 +62,6 @@ class Engine:
         self.states: list[State] = [(a, frame) for a in tracked for frame in FRAMES]
         self.states += [OTHER_VERB, NOT_A_VERB]
         self.supports = SupportModel(self.states, self.lexicon, RoleModel(counts), norms)
-        strength = 0.0 if settings.is_paper else 1 - settings.inhibition.get("thematic", 0.0)
-        self.relatives = RelativeFit(self.lexicon, self.supports.roles, self.grammar.tags, strength)
         self.triggers = np.zeros((self.features.shape[1], len(settings.ambiguities)))
         """[feature, ambiguity]: 1 for the attachments whose verbs the ambiguity follows."""
         for number, ambiguity in enumerate(settings.ambiguities):

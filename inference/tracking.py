@@ -36,9 +36,7 @@ class Site:
     def __init__(
         self, sentence: "Sentence", position: int, kept: set[str], renamed: Mapping[str, str]
     ) -> None:
-        engine = sentence.engine
-        # The plain entry, since this verb's thematic fit comes through the network.
-        entry = engine.lexicon.entry(sentence.tokens[position], is_first=not position)
+        engine, entry = sentence.engine, sentence.entries[position]
         self.position = position
         state_of_tag = engine.state_of_tags(kept, renamed)
         self.chart = Chart(engine.tables, engine.start, engine.features)
@@ -113,10 +111,7 @@ class Sentence:
         """Read on. `named` is the token to track, in place of the one that would be found."""
         engine, start = self.engine, len(self.tokens)
         for token in tokens:
-            entry = engine.lexicon.entry(token, is_first=not self.tokens)
-            self.entries.append(
-                engine.relatives.after(self.entries[-1], entry) if self.tokens else entry
-            )
+            self.entries.append(engine.lexicon.entry(token, is_first=not self.tokens))
             self.tokens.append(token)
         emissions = _emissions(self.entries)
         current = [sites[-1] if sites else None for sites in self.followed]

@@ -14,14 +14,12 @@ from ..data.lexicon_file import LexiconCounts
 Rule = tuple[str, ...]
 """A parent and its children."""
 
-LEAST_PROBABILITY, LEAST_RATE, USUAL_PROBABILITY = (
-    1e-3,
-    float(__import__("os").environ.get("R", 2e-4)),
-    float(__import__("os").environ.get("U", 0.03)),
-)
+LEAST_PROBABILITY, LEAST_RATE, USUAL_PROBABILITY = 1e-3, 4e-4, 0.03
 """Rules that are rarer, for their parent or per sentence, are mostly the corpus parser's errors.
 A rare parent still keeps its usual rules."""
 _BORROWED_SHARE = 0.3
+_PRECISION = {"Verb.passive.passive_ditransitive^modifier": 0.5}
+"""About half of these are active verbs that the corpus parser attached to the noun before."""
 _STUDIED = re.compile(r"\^relative|\^subject|[Ff]ronted|Reduced|Inner\[")
 _OPENING = re.compile(rf"{START}\^main(/\w+)?")
 SKIP_PROBABILITY = 1e-9
@@ -108,7 +106,7 @@ class Grammar:
 def estimate_grammar(counts: LexiconCounts) -> Grammar:
     """Relative frequencies, without rare rules and with the leak for words that fit no rule."""
     seen = {
-        tuple(rule.split()): count
+        tuple(rule.split()): count * _PRECISION.get(rule.split()[1], 1)
         for rule, count in zip(counts.rules, counts.rule_counts.tolist(), strict=True)
     }
     parents = {rule[0] for rule in seen}

@@ -53,7 +53,7 @@ class RoleModel:
         self._usual = RESTARTS * self._role_classes.sum(axis=0) / self._role_classes.sum() + 1e-9
         self._role_classes *= RESTARTS / (self._role_classes.sum(axis=1, keepdims=True) + 1e-9)
         tokens = self.slot_tokens[..., None]
-        self.slot_classes = (tokens * by_slot + SLOT_PRIOR * self._role_classes) / (
+        self._slot_classes = (tokens * by_slot + SLOT_PRIOR * self._role_classes) / (
             tokens + SLOT_PRIOR
         )
         """[verb, role, class], smoothed towards the role's usual classes."""
@@ -65,7 +65,7 @@ class RoleModel:
         guesses = (noun, noun.rpartition("-")[2], signature(noun.removesuffix("s")))
         return next((self._noun_ids[guess] for guess in guesses if guess in self._noun_ids), 0)
 
-    def noun_lift(self, noun: int) -> Floats:
+    def _noun_lift(self, noun: int) -> Floats:
         """P(class | noun) / P(class), averaged over the restarts."""
         tokens = self._noun_tokens[noun]
         classes = tokens * self.counts.noun_classes[noun].astype(float) + NOUN_PRIOR * self._usual
@@ -81,7 +81,7 @@ class RoleModel:
 
     def fit(self, verb: int, noun: int) -> Fit:
         tokens = self.slot_tokens[verb]
-        lift = np.maximum(self.slot_classes[verb] @ self.noun_lift(noun), 1e-4)
+        lift = np.maximum(self._slot_classes[verb] @ self._noun_lift(noun), 1e-4)
         expected = lift * tokens * self._noun_tokens[noun] / self._noun_tokens.sum()
         seen = self.pair_tokens(verb, noun)
         # A class model's estimate is as good as the fewer of the slot's and the noun's tokens.
@@ -91,7 +91,7 @@ class RoleModel:
 
     def object_fit(self, verb: int, noun: int) -> Floats:
         """For each role, P(noun | verb, role) / P(noun | any verb's patient)."""
-        usual = self._role_classes[PATIENT] @ self.noun_lift(noun)
+        usual = self._role_classes[PATIENT] @ self._noun_lift(noun)
         return np.asarray(self.fit(verb, noun).lift / (ANY_FILLER + (1 - ANY_FILLER) * usual))
 
     def p_agent(self, verb: int, noun: int) -> float:

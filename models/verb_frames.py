@@ -91,7 +91,7 @@ def frame_probabilities(counts: Floats) -> Floats:
     active[:, column("ditransitive")] += BENEFICIARY * active[:, column("transitive")]
     implied = implied_passives(active)
     seen = _shares(counts[:, PASSIVE] + _PASSIVE_PRIOR_TOKENS * implied)
-    excess = 1 + (_PASSIVE_EXCESS - 1) * discounted(implied, 0.01) / implied
+    excess = 1 + (_PASSIVE_EXCESS - 1) * discounted(implied, 0.03) / implied
     passive = np.clip(seen, implied / _PASSIVE_EXCESS, implied * excess)
     return np.hstack([_shares(active), _shares(passive)])
 
@@ -106,23 +106,29 @@ def form_counts(
 ) -> Floats:
     """[word, form], cleaned, from counts by VERB_CLASSES.
 
-    For each word: whether it ends in -ed, the verb of which it would be the participle, and
-    that verb's transitivity.
+    For each word: whether it ends in -ed, the verb of which it would be each form, and the
+    transitivity of its participle's verb.
     """
     forms = counts[:, : len(FORMS)].copy()
     reduced = counts[:, VERB_CLASSES.index(REDUCED)]
     forms[:, PARTICIPLE] += np.minimum(reduced, forms[:, PARTICIPLE] + 0.1 * reduced * objects)
     share, total = _shares(forms), forms.sum(axis=1)
     bases, participles = [FORMS.index("base"), FORMS.index("present_pl")], [PERFECT, PARTICIPLE]
+    is_regular = is_regular & (share[:, bases].sum(axis=1) < 0.5)  # not 'need' or 'proceed'
     as_participle = forms[:, participles].sum(axis=1)
-    # 'Had forgot' is in old books, but 'forgotten' is the participle.
-    is_usual = (as_participle > 0.15 * np.bincount(verbs, as_participle)[verbs]) | (verbs == 0)
+
+    def is_usual(tokens: Floats, form: int) -> NDArray[np.bool_]:
+        """'Had forgot' is in old books, but 'forgotten' is the participle."""
+        of_verb = np.bincount(verbs[:, form], tokens)[verbs[:, form]]
+        return np.asarray((tokens > 0.15 * of_verb) | (verbs[:, form] == 0))
+
     possible = share > 0.1
-    possible[:, PAST] = (share[:, PAST] > 0.05) | is_regular
-    possible[:, participles] = ((as_participle > 0.02 * total) & is_usual | is_regular)[:, None]
+    possible[:, PAST] = (share[:, PAST] > 0.05) & is_usual(forms[:, PAST], PAST) | is_regular
+    is_participle = (as_participle > 0.02 * total) & is_usual(as_participle, PARTICIPLE)
+    possible[:, participles] = (is_participle | is_regular)[:, None]
     possible[:, bases] = (share[:, bases].sum(axis=1) > np.where(is_regular, 0.2, 0.03))[:, None]
     forms += 0.5 * np.minimum(total, 1.0)[:, None]
     # A verb that takes no object is passive only by mistake, or as a rare causative.
-    bound = discounted(objects, 0.05) * total
-    forms[:, PARTICIPLE] = np.clip(forms[:, PARTICIPLE], 0.03 * bound, 5 * bound)
+    least, most = 0.03 * discounted(objects, 0.05), 5 * discounted(objects, 0.1)
+    forms[:, PARTICIPLE] = np.clip(forms[:, PARTICIPLE], least * total, most * total)
     return np.asarray(forms * possible)

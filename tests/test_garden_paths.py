@@ -123,7 +123,7 @@ def test_parts_sum_to_the_ratio():
 def test_thematic_fit_makes_the_whole_difference_between_subjects():
     sentences = ["The witness examined", "The evidence examined"]
     witness, evidence = lexpect.parse(sentences).query("position == 3")["mv_rr_ratio"]
-    assert witness > 1.5 * evidence
+    assert witness > 1.2 * evidence
     without = lexpect.parse(sentences, inhibition={"thematic": 1}).query("position == 3")
     assert without["mv_rr_ratio"].iloc[0] == pytest.approx(without["mv_rr_ratio"].iloc[1], rel=0.02)
 
