@@ -19,6 +19,9 @@ LEAST_SUPPORT = 1e-14
 """What a source gives a state that it rules out, so that ratios stay finite."""
 _RULED_OUT = 1e4
 """With the grammar's odds beyond this, there is no relative reading to give the paper's odds."""
+_TOPICAL = 0.2
+"""Where the noun after a verb is not its object, this share of such nouns are still like its
+objects. The parsed corpus gives about twice that, with the parser's own confusions."""
 _LEAST_SHAPE = 0.5
 """Jeffreys' prior: the evidence that a count of nothing stands for."""
 
@@ -105,7 +108,7 @@ class SupportModel:
     def object_fit(self, arguments: Arguments) -> Floats:
         """How much likelier the noun after the verb is as this verb's object than as any verb's."""
         fit = self.roles.object_fit(arguments.verb, arguments.object)
-        return np.where(self._has_object, fit[self._object_role], 1.0)
+        return np.where(self._has_object, fit[self._object_role], 1 + _TOPICAL * (fit[PATIENT] - 1))
 
     def paper_odds(self, prior: Floats) -> Floats:
         """The prior, [..., state], with the relative raised to the paper's syntactic ratio."""
@@ -178,4 +181,4 @@ def _with_neutral_others(verbal: Floats, belief: Floats) -> Floats:
     """The `other` states get the verbal states' mean, so that they neither gain nor lose."""
     mass = belief[:-2].sum()
     mean = belief[:-2] @ verbal / mass if mass > 0 else 1.0
-    return np.append(verbal, [mean or 1.0] * 2)
+    return np.append(verbal, [min(mean, verbal.max(initial=0)) or 1.0] * 2)

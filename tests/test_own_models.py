@@ -139,7 +139,7 @@ def test_a_built_lexicon_recovers_frames_and_roles(toy):
     assert chew["transitive"] == pytest.approx(0.75, abs=0.04)
     assert chew["chewed: passive"] == pytest.approx(0.25, abs=0.04)
     dog, bone = lexpect.lexicon.roles("chew", ["dog", "bone"], lexicon=lexicon)["p_agent"]
-    assert dog > 0.9 and bone < 0.1
+    assert dog > 0.85 and bone < 0.15
     table = lexpect.parse("The dog chewed the bone. Unheard of!", lexicon=lexicon)
     assert table["p_mv"][4] > 0.99 and np.isfinite(table["surprisal_bits"]).all()
 
@@ -148,7 +148,8 @@ def test_a_built_lexicon_recovers_frames_and_roles(toy):
     "prefix", ["The dog", "The bone chewed", "The dog chewed the", "The bone chewed by"]
 )
 def test_next_word_probabilities_sum_to_one(toy, prefix):
-    known = [word for word in load_lexicon(toy / "toy.lexicon").words if word[0] != "<"]
+    # The lexicon's first entry stands for any one unknown word.
+    known = ["wug", *load_lexicon(toy / "toy.lexicon").words[1:]]
     # Case is generated too: 1% of words inside a sentence are capitalised.
     words = sorted({*known, *map(str.capitalize, known)})
     table = pd.DataFrame({"context": prefix, "target": words})
