@@ -3,7 +3,7 @@
     python -m benchmarks.accuracy_ice [CORPUS_FOLDER]
 
 With the folder of text files that docs/credits.md lists, it counts six more spaces and compares
-settings on them, which takes about ten minutes.
+settings on them, which takes several minutes and 4 GB.
 """
 
 import sys
