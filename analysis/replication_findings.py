@@ -21,7 +21,7 @@ class TooFewItemsError(LexpectError):
 
 
 class Finding(NamedTuple):
-    """One of a paper's results, beside ours. A figure given only for comparison has no verdict."""
+    """One of a paper's results, beside ours."""
 
     claim: str
     published: str

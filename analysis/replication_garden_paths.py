@@ -14,7 +14,16 @@ from ..models.roles import AGENT, PATIENT
 from ..models.supports import PAPER_SYNTACTIC_RATIO, SupportModel
 from ..models.verb_frames import ACTIVE, PARTICIPLE, PAST, transitivity
 from .ratio_plots import ratio_figure
-from .replication_findings import BUILT_IN, SETTINGS, Finding, Picture, Study, by_settings, verdict
+from .replication_findings import (
+    BUILT_IN,
+    HOLDS,
+    SETTINGS,
+    Finding,
+    Picture,
+    Study,
+    by_settings,
+    verdict,
+)
 from .replication_statistics import Estimate
 
 _FIGURE_6 = {
@@ -32,11 +41,12 @@ _RATIO = "MV/RR"
 def garden_path_study(engines: Mapping[str, Engine]) -> Study:
     """`engines` has one with the paper's settings, and a default one that makes draws."""
     study = Study(
-        "The paper's own sentences. Under its settings Table 1 is fed in, other verbs are counted "
-        f"from our corpus, and the syntactic ratio is reconstructed as {PAPER_SYNTACTIC_RATIO:g}, "
-        "since the text only bounds it below 4.1. Results that follow from those inputs alone are "
-        "marked 'by construction'. The defaults use corpus counts throughout and prune nothing; "
-        "their intervals come from the counts' Dirichlet posteriors."
+        "The paper's own sentences. Under its settings Table 1 is fed in, and other verbs are "
+        "counted from our corpus. Its text only bounds the syntactic ratio below 4.1; ours is "
+        f"reconstructed as {PAPER_SYNTACTIC_RATIO:g}, so that 'witness examined' and 'found' stay "
+        "under the threshold. Results that follow from those choices are marked 'by construction'. "
+        "The defaults use corpus counts throughout and prune nothing; their intervals come from "
+        "the counts' Dirichlet posteriors."
     )
     tables = {}
     for name, engine in engines.items():
@@ -56,7 +66,7 @@ def garden_path_study(engines: Mapping[str, Engine]) -> Study:
         by_sentence = dict(list(tables[name].groupby("sentence")))
         study.findings[name] = [
             *_table_1(engine.supports),
-            *_figure_6(by_sentence, engine.settings.threshold),
+            *_figure_6(by_sentence, engine.settings.threshold, engine.settings.is_paper),
             *_figure_7(by_sentence, engine.settings.threshold, engine.settings.is_paper),
         ]
     study.tables["ratios"] = by_settings(tables)
@@ -138,13 +148,26 @@ def _bounded(
     return Finding(claim, published, estimate, _RATIO, verdict(holds), detail)
 
 
-def _figure_6(ratios: Mapping[str, pd.DataFrame], threshold: float) -> Iterator[Finding]:
+def _built_in(finding: Finding, is_built_in: bool) -> Finding:
+    return (
+        finding._replace(verdict=BUILT_IN) if is_built_in and finding.verdict == HOLDS else finding
+    )
+
+
+def _figure_6(
+    ratios: Mapping[str, pd.DataFrame], threshold: float, is_paper: bool
+) -> Iterator[Finding]:
     claim = "Figure 6: raced passes the threshold at the verb"
     yield _bounded(claim, "about 387", ratios["raced"], _VERB, threshold, True)
     for verb in ("carried", "found"):
         highest = _VERB + ratios[verb]["value"].iloc[_VERB : _BEFORE_MAIN_VERB + 1].argmax()
         claim = f"Figure 6: {verb} stays under it from the verb to the main verb"
-        yield _bounded(claim, "under 5", ratios[verb], highest, threshold, False)
+        finding = _bounded(claim, "under 5", ratios[verb], highest, threshold, False)
+        if is_paper:
+            limit = PAPER_SYNTACTIC_RATIO * threshold / finding.estimate.value
+            needs = f"{finding.detail}; needs a syntactic ratio under {limit:.2f}"
+            finding = finding._replace(detail=needs)
+        yield _built_in(finding, is_paper and verb == "found")
     for verb in _FIGURE_6:
         side = "over" if verb == "raced" else "under"
         claim = f"Figure 6: just before the main verb, {verb} is {side} it"
@@ -177,9 +200,7 @@ def _figure_7(
             verdict(contrast.value > 1),
         ),
     ]
-    for finding in from_inputs:
-        is_built_in = is_paper and finding.verdict == verdict(True)
-        yield finding._replace(verdict=BUILT_IN) if is_built_in else finding
+    yield from (_built_in(finding, is_paper) for finding in from_inputs)
     claim = "Figure 7: RR leads after 'by the lawyer turned'"
     yield _bounded(claim, "under 1", witness, _VERB + 4, 1, False)
     claim = "Figure 7: the unambiguous control favours RR at the verb"

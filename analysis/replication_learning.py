@@ -110,8 +110,8 @@ def learning_study(
     )
     study = Study(
         f"{source} {usable.sum()} of the {len(words)} words could be used; the paper had 20."
-        f"{passages} Earlier experience adds that many of the word's average exemplar in the "
-        f"corpus, where the paper sampled them. The space has {space.summary()}; the paper's had "
+        f"{passages} Earlier experience adds copies of the word's average exemplar, "
+        f"where the paper sampled real ones. The space has {space.summary()}; the paper's had "
         "20,000 context words."
     )
     curves, cells, items = {}, {}, {}
@@ -180,7 +180,7 @@ def _figure_3(values: Floats, curve: pd.DataFrame, seed: int) -> Iterator[Findin
     )
     fall = bootstrap_interval(lambda x: _cohens_d(x[:, 0]) - _cohens_d(x[:, -1]), values, seed)
     rises = int((curve["value"].diff() > 0).sum())
-    detail = f"from 0 to {EXPERIENCE[-1]} exemplars; it rises at {rises} of {len(curve) - 1} steps"
+    detail = f"from 0 to {EXPERIENCE[-1]} exemplars; up at {rises} of {len(curve) - 1} steps"
     yield positive("Figure 3: it falls as experience grows", "falls", fall, detail, "d")
     reliable = (curve["p"] < ALPHA) & (curve["value"] > 0)
     yield Finding(

@@ -9,6 +9,7 @@ intervals from resampling whole targets, frames or items, the same ones for ever
 import argparse
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -23,15 +24,15 @@ from lexpect.data.published import data_folder
 from lexpect.data.replication_stimuli import brothers_contexts
 
 from .accuracy_garden_paths import sap_items
-from .peers import gpt2_surprisals, mpnet_cosines
+from .peers import START, gpt2_surprisals, mpnet_cosines
 
 Statistic = Callable[[Floats, Floats], float]
 """Of a predictor's scores and people's values."""
 
 GAIN, PARSER = "lexpect context gain", "lexpect parser surprisal"
-GPT2, MPNET = "GPT-2 surprisal", "mpnet cosine"
-PROMPTS = ("{} {}", "{}, {}", "{} and {}")
-"""GPT-2 has no one way to read a prime, so it gets the best of these."""
+MPNET, GPT2 = "mpnet cosine", {"GPT-2 surprisal": START, "GPT-2 surprisal, no start token": ""}
+PROMPTS = ("{} {}", "{} and {}")
+"""GPT-2 has no one way to read a prime, so it gets two. Each prompt ends in the target."""
 CLOZE_FRAMES, SEED = 1500, 0
 SAP_PEOPLE_MS = {"MVRR": 375, "NPZ": 336, "NPS": 134}
 """Huang et al. (2024): the effect at the disambiguating word and the next two."""
@@ -83,22 +84,24 @@ def _table(title: str, results: Mapping[str, tuple[Estimate, Estimate]]) -> str:
     return "\n".join([f"| Predictor | {title} | Ours less this |", "|---|--:|--:|", *rows])
 
 
-def _gpt2_last(contexts: pd.Series, targets: pd.Series, prompt: str = "{} {}") -> Floats:
-    surprisals = gpt2_surprisals(list(map(prompt.format, contexts, targets)))
+def _gpt2_last(contexts: pd.Series, targets: pd.Series, start: str, prompt: str) -> Floats:
+    surprisals = gpt2_surprisals(list(map(prompt.format, contexts, targets)), start)
     lengths = targets.str.split().str.len()
     return np.array([sum(bits[-n:]) for bits, n in zip(surprisals, lengths, strict=True)])
 
 
-def _ease(pairs: pd.DataFrame, parser: bool) -> pd.DataFrame:
+def _ease(pairs: pd.DataFrame, are_words: bool) -> pd.DataFrame:
     """How well each `target` fits its `context`, signed so that higher is easier."""
     pairs = pairs[["context", "target"]]
     scores = {
         GAIN: lexpect.ice(pairs)["context_gain_bits"],
         f"{GAIN}, paper preset": lexpect.ice(pairs, preset="paper")["context_gain_bits"],
     }
-    if parser:
+    if not are_words:
         scores[PARSER] = -lexpect.parse(pairs)["surprisal_bits"]
-    scores[GPT2] = -_gpt2_last(pairs["context"], pairs["target"])
+    for (name, start), prompt in product(GPT2.items(), PROMPTS if are_words else PROMPTS[:1]):
+        label = f"{name}, '{prompt.format('prime', 'target')}'" if are_words else name
+        scores[label] = -_gpt2_last(pairs["context"], pairs["target"], start, prompt)
     scores[MPNET] = mpnet_cosines(pairs["context"].tolist(), pairs["target"].tolist())
     return pd.DataFrame({name: np.asarray(each) for name, each in scores.items()}, pairs.index)
 
@@ -111,10 +114,7 @@ def priming() -> Iterator[str]:
         .agg(context=("prime", "first"), z=("z_rt", "mean"))
     )
     pairs["target"] = pairs.index.get_level_values("target")
-    ease = _ease(pairs, parser=False).drop(columns=GPT2)
-    prompts = [f"{GPT2}, '{prompt.format('prime', 'target')}'" for prompt in PROMPTS]
-    for name, prompt in zip(prompts, PROMPTS, strict=True):
-        ease[name] = -_gpt2_last(pairs["context"], pairs["target"], prompt)
+    ease = _ease(pairs, are_words=True)
     every = ease.loc["related"] - ease.loc["unrelated"]
     effects = every.dropna()
     people = (pairs["z"].loc["unrelated"] - pairs["z"].loc["related"])[effects.index]
@@ -130,7 +130,7 @@ def cloze() -> Iterator[str]:
     others = others.sample(CLOZE_FRAMES, random_state=SEED).set_index("item")
     tops = answers[is_top].groupby("item").first().loc[others.index]
     pairs = pd.concat({"top": tops, "other": others})
-    ease = _ease(pairs, parser=True)
+    ease = _ease(pairs, are_words=False)
     margins = (ease.loc["top"] - ease.loc["other"]).dropna()
     kept = pairs.index.get_level_values("item").isin(margins.index)
     frames = pairs.index.get_level_values("item")[kept]
@@ -144,7 +144,7 @@ def reading() -> Iterator[str]:
     trials, keys = lexpect.datasets.load("brothers"), ["item", "constraint"]
     log_rt = np.log(trials["rt"])
     trials["speed"] = log_rt.groupby(trials["subject"]).transform("mean") - log_rt
-    ease = _ease(brothers_contexts(trials).set_index(keys), parser=True).dropna()
+    ease = _ease(brothers_contexts(trials).set_index(keys), are_words=False).dropna()
     ease["speed"] = trials.groupby(keys)["speed"].mean()
     within = ease - ease.groupby("item").transform("mean")
     speed, items = within.pop("speed"), within.index.get_level_values("item")
@@ -169,12 +169,11 @@ def syntaxgym() -> Iterator[str]:
         suite = read_experiment(path, None, None)
         regions = suite.stimuli.table.frame.astype(str)
         texts = regions.groupby(["item", "condition"], sort=False)["text"].agg(list)
-        bits = map(region_sums, texts, gpt2_surprisals(list(map(sentence_of, texts))))
-        regions["surprisal_bits"] = np.concatenate(list(bits))
-        results = {
-            PARSER: lexpect.parse(path, by="prediction"),
-            GPT2: prediction_table(regions, suite.formulas),
-        }
+        results = {PARSER: lexpect.parse(path, by="prediction")}
+        for name, start in GPT2.items():
+            bits = map(region_sums, texts, gpt2_surprisals(list(map(sentence_of, texts)), start))
+            regions["surprisal_bits"] = np.concatenate(list(bits))
+            results[name] = prediction_table(regions, suite.formulas)
         passes[path.stem] = pd.DataFrame(
             {name: each["holds"].fillna(False).to_numpy(bool) for name, each in results.items()}
         )
@@ -192,18 +191,17 @@ def _ordering(effects: Floats, constructions: Floats) -> float:
 
 def sap() -> Iterator[str]:
     sentences = lexpect.datasets.load("sap")
-    found = zip(
-        gpt2_surprisals(sentences["sentence"].tolist()), sentences["critical_position"], strict=True
-    )
-    sentences["bits"] = [sum(bits[position - 1 :][:3]) for bits, position in found]
+    for name, start in GPT2.items():
+        surprisals = gpt2_surprisals(sentences["sentence"].tolist(), start)
+        found = zip(surprisals, sentences["critical_position"], strict=True)
+        sentences[name] = [sum(bits[position - 1 :][:3]) for bits, position in found]
     ambiguous, control = (rows.set_index("item") for _, rows in sentences.groupby("condition"))
+    effects = ambiguous[list(GPT2)] - control[list(GPT2)]
     ours = sap_items(data_folder()).set_index("sentence")["effect"]
-    effects = pd.DataFrame(
-        {PARSER: ambiguous["sentence"].map(ours), GPT2: ambiguous["bits"] - control["bits"]}
-    )
+    effects.insert(0, PARSER, ambiguous["sentence"].map(ours))
     kinds, sets = ambiguous["construction"], effects.index.str.partition("_").get_level_values(2)
     people = _ordering(np.array([*SAP_PEOPLE_MS.values()]), np.array([*SAP_PEOPLE_MS]))
-    yield f"SAP: mean effects in bits\n{effects.groupby(kinds).mean().round(1)}"
+    yield f"SAP: mean effects in bits\n{effects.groupby(kinds).mean().round(1).T.to_string()}"
     yield _table("Share positive", compared(effects, kinds, sets, share_positive, PARSER))
     title = f"MV/RR and NP/Z over NP/S (people: {people:.2f})"
     yield _table(title, compared(effects, kinds, sets, _ordering, PARSER))

@@ -17,6 +17,7 @@ from .timing import Row, time_python
 
 GPT2 = "openai-community/gpt2"
 MPNET = "sentence-transformers/all-mpnet-base-v2"
+START = "<|endoftext|>"
 _BATCH, _SAVED_EVERY, _FORMAT = 32, 1024, 1
 
 
@@ -43,7 +44,7 @@ def _chunks(texts: Sequence[str], size: int) -> Iterator[list[str]]:
 def _score_words(sentences: Sequence[str]) -> dict[str, list[float]]:
     scorer, scores = _gpt2(), {}
     for batch in _chunks(sentences, _BATCH):
-        prepared = scorer.prepare_text([" ".join(each.split()) for each in batch], bos_token=True)
+        prepared = scorer.prepare_text([" ".join(each.split()) for each in batch])
         log_probabilities = scorer.compute_stats(prepared, base_two=True)
         for row, (sentence, bits) in enumerate(zip(batch, log_probabilities, strict=True)):
             tokens = prepared[0].tokens(row)[1 : len(bits) + 1]
@@ -74,9 +75,12 @@ def _remembered(
     return [known[key] for key in keys]
 
 
-def gpt2_surprisals(sentences: Sequence[str]) -> list[list[float]]:
-    """Bits for each word between spaces: the sum over its tokens, after a start-of-text token."""
-    return _remembered(GPT2, sentences, _score_words, _SAVED_EVERY)
+def gpt2_surprisals(sentences: Sequence[str], start: str) -> list[list[float]]:
+    """Bits for each word between spaces: the sum over its tokens.
+
+    `start` is START, or '' as in minicons by default, which leaves the first token unscored.
+    """
+    return _remembered(GPT2, [start + each for each in sentences], _score_words, _SAVED_EVERY)
 
 
 def mpnet_cosines(first: Sequence[str], second: Sequence[str]) -> list[float]:

@@ -61,7 +61,7 @@ def stand_in(kind: str, dataset: Callable[[str], pd.DataFrame]) -> tuple[pd.Data
         )
     return _read(kind, RARE_WORDS, {}), (
         "A model-written list of rare nouns and verbs, with two meanings each, stands in for the "
-        "paper's. The closer meaning is A and B by turns, so no main effect is to be expected."
+        "paper's. Which meaning is called A is arbitrary, so main effects say little."
     )
 
 
@@ -106,7 +106,8 @@ def _read(kind: str, source: TableSource, columns: Mapping[str, str]) -> pd.Data
     frame = pd.DataFrame(index=range(len(table)))
     for role in [*needed, *(role for role in optional if table.find(role) is not None)]:
         cells = table.texts(role)
-        frame[role] = cells if role in PASSAGES else [normalise(cell).lower() for cell in cells]
+        labels = [normalise(cell).lower().rstrip(".") for cell in cells]
+        frame[role] = cells if role in PASSAGES else labels
         _check(table, role, frame[role] != "", "is empty")
     if sum(passage in frame for passage in PASSAGES) == 1:
         raise table.lacks("both 'passage_a' and 'passage_b', or neither")

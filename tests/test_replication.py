@@ -147,7 +147,7 @@ def test_learning_equals_the_learn_command(folder, preset):
 def test_the_papers_inputs_are_not_called_replications(folder):
     findings = table(folder, "findings", "paper")
     assert round(finding(findings, "ICE of sealed").ours, 3) == 0.498
-    for claim in ("Table 1: P(past", "Figure 7: witness examined stays under"):
+    for claim in ("Table 1: P(past", "Figure 6: found stays", "Figure 7: witness examined stays"):
         assert finding(findings, claim).verdict == "by construction"
     ratio = finding(findings, "Figure 7: the ratio is higher").ours
     assert ratio == pytest.approx((0.642 / 0.358) / (0.18 / 0.82), rel=0.02)
