@@ -12,6 +12,7 @@ from ..data.errors import LexpectError
 from ..data.experiments import CRITICAL_POSITION, marked_words
 from ..data.prediction_formulas import Formula
 from ..data.shapes import Stimuli
+from ..data.text import normalise
 from ..inference.token_columns import INTERVAL, Columns
 from ..models.settings import Settings
 from .verdicts import main_verdict, sentence_spans
@@ -26,7 +27,8 @@ def region_table(
 ) -> pd.DataFrame:
     """A region has the sum of its words' surprisals, and the ratios at its last word."""
     table = stimuli.table
-    cells = pd.DataFrame({role: table.texts(role) for role in _KEYS[:2]}).iloc[stimuli.rows]
+    cells = pd.DataFrame({role: list(map(normalise, table.texts(role))) for role in _KEYS[:2]})
+    cells = cells.assign(condition=_spelt_alike(cells)).iloc[stimuli.rows]
     cells["word"], cells["passage"] = stimuli.targets, stimuli.passage_of_rows()
     _check_one_passage_each(cells[cells["word"] >= 0], table.name)
     if table.find("region") is None:
@@ -43,6 +45,14 @@ def region_table(
             (*key, " ".join(stimuli.words[w] for w in words), surprisal[words].sum(), *at_end)
         )
     return pd.DataFrame(rows, columns=[*_KEYS, "text", "surprisal_bits", *ratios])
+
+
+def _spelt_alike(cells: pd.DataFrame) -> pd.Series:
+    """'Reduced' and 'reduced' are one condition, unless some item has both."""
+    keys = cells["condition"].str.casefold().str.rstrip(".")
+    is_distinct = cells.groupby(["item", keys])["condition"].nunique().max() > 1
+    by_key = cells["condition"].groupby(keys)
+    return cells["condition"] if is_distinct else by_key.transform(lambda each: each.mode()[0])
 
 
 def _check_one_passage_each(cells: pd.DataFrame, name: str) -> None:

@@ -59,7 +59,7 @@ def _with_region_rows(table: Table) -> Table:
     matches = {name: _REGION_COLUMN.fullmatch(column_key(name)) for name in table.frame.columns}
     numbers = {name: int(match[1]) for name, match in matches.items() if match}
     if not numbers:
-        raise table.lacks("a column 'sentence', or 'region' and 'text', or 'region1', 'region2'...")
+        raise table.lacks("a column 'sentence', or 'region' and 'text', or 'region1' and so on")
     names = sorted(numbers, key=numbers.__getitem__)
     rest = replace(table, frame=table.frame.drop(columns=names))
     regions = {

@@ -1,5 +1,6 @@
 """Norms that replace the corpus's values for the verbs and nouns they name."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -8,6 +9,7 @@ import numpy as np
 from ..data.errors import LexpectError
 from ..data.frames import ACTIVE_FRAMES, CLAUSE_FRAMES, OBJECT_FRAMES
 from ..data.tables import Table, TableSource, read_table
+from ..data.text import normalise
 from .verb_frames import ACTIVE, PASSIVE, Floats, implied_passives
 
 _LEAST = 1e-6
@@ -71,9 +73,9 @@ def read_norms(source: TableSource) -> Norms:
     """A table with a `verb` column and any of: `past` and `participle`; two or more frames;
     `noun`, `agent` and `patient`. Each group is counts, ratings or shares, and is normalised."""
     table = read_table(source, [("verb",)])
-    verbs = [verb.lower() for verb in table.texts("verb")]
+    verbs = _words(table, "verb")
     values = {name: table.numbers(name) for name in _COLUMNS if table.find(name) is not None}
-    nouns = table.texts("noun") if values.keys() & {"agent", "patient"} else [""] * len(table)
+    nouns = _words(table, "noun") if values.keys() & {"agent", "patient"} else [""] * len(table)
     pasts: dict[str, float] = {}
     frames: dict[str, dict[str, float]] = {}
     agents: dict[tuple[str, str], tuple[float, str]] = {}
@@ -84,13 +86,21 @@ def read_norms(source: TableSource) -> Norms:
         if shares := _shares(table, row, given, _FRAME_COLUMNS):
             _record(table, row, frames, verb, shares)
         if roles := _shares(table, row, given, ("agent", "patient")):
-            _record(table, row, agents, (verb, nouns[row].lower()), (roles["agent"], "norms"))
+            if not nouns[row]:
+                raise LexpectError(f"{table.name}, data row {row + 1}: the ratings have no noun.")
+            _record(table, row, agents, (verb, nouns[row]), (roles["agent"], "norms"))
     if not (pasts or frames or agents):
         raise table.lacks(
             "values for 'past' and 'participle', two frames, or 'agent' and 'patient'"
         )
     named = dict.fromkeys([*pasts, *frames])
     return Norms({verb: VerbNorm(pasts.get(verb), frames.get(verb, {})) for verb in named}, agents)
+
+
+def _words(table: Table, role: str) -> list[str]:
+    """The word that counts in each cell: 'guest' in 'The guest', and 'picked' in 'picked up'."""
+    cells = [re.findall(r"[\w'-]+", normalise(cell).lower()) or [""] for cell in table.texts(role)]
+    return [words[-1 if role == "noun" else 0] for words in cells]
 
 
 def _shares(
