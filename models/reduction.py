@@ -24,6 +24,7 @@ Singles = NDArray[np.float32]
 RANK, MOST_RANK = 300, 1000
 _CONTEXT_POWER = 0.75  # flattens the context words' frequencies, as PMI overrates rare ones
 _SPARE_DIRECTIONS, _ITERATIONS = 50, 3
+_COLUMNS_A_TASK = 32  # few enough to stay in the processor's cache
 _CACHED_CELLS = 1_000_000
 _KIND, _FORMAT = "table of vectors", 1
 
@@ -40,13 +41,13 @@ def ppmi(counts: "sparse.csr_array", totals: NDArray[Any], margins: NDArray[Any]
 
 def left_singular_vectors(matrix: Any, rank: int, progress: Progress = silent) -> Singles:
     """The leading columns of U, by subspace iteration from a fixed random start."""
-    cores = os.cpu_count() or 1
     shape = (matrix.shape[1], min(rank + _SPARE_DIRECTIONS, *matrix.shape))
     basis = np.random.default_rng(0).standard_normal(shape, np.float32)
-    with ThreadPoolExecutor(cores) as threads:
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
 
         def times(left: Any, right: Singles) -> Singles:
-            return np.hstack(list(threads.map(left.dot, np.array_split(right, cores, axis=1))))
+            parts = np.array_split(right, right.shape[1] // _COLUMNS_A_TASK + 1, axis=1)
+            return np.hstack(list(threads.map(left.dot, parts)))
 
         transposed = matrix.T.tocsr()
         for done in range(_ITERATIONS):
