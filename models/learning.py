@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..data.space import GAP, Space
 from .similarity import Floats, WordVectors, unit
@@ -55,9 +55,12 @@ def exemplar_counts(space: Space, passage: Passage) -> NDArray[np.int64]:
 
 
 def learned_vector(
-    vectors: WordVectors, passages: list[Passage], word: str = "", experience: float = 0
+    vectors: WordVectors, passages: list[Passage], word: str = "", experience: ArrayLike = 0
 ) -> Floats:
-    """The unit vector after `experience` average exemplars of `word`, and then the passages."""
+    """The unit vector after `experience` average exemplars of `word`, and then the passages.
+
+    Several amounts of experience give a row each.
+    """
     space = vectors.space
     if vectors.reduced is None:
         vector = sum(exemplar_counts(space, passage).sum(axis=0) for passage in passages) + 0.0
@@ -65,13 +68,13 @@ def learned_vector(
         exemplars = sum(len(passage.places) for passage in passages)
         summed = sum(_sum_of_neighbours(vectors, passage) for passage in passages)
         vector = exemplars * np.nan_to_num(unit(np.asarray(summed)))
-    if experience:
+    earlier = np.zeros_like(vector)
+    if np.any(experience):
         row = space.row_of(word)[0]
         earlier = vectors.rows(np.array([max(row, 0)]))[0] * (1 if row >= 0 else np.nan)
         is_counts = vectors.reduced is None
         earlier = earlier / space.vocabulary.frequencies[row] if is_counts else unit(earlier)
-        vector = vector + experience * earlier
-    return unit(np.asarray(vector))
+    return unit(vector + np.multiply.outer(experience, earlier))
 
 
 def cue_vectors(vectors: WordVectors, cues: NDArray[Any]) -> Floats:
