@@ -20,7 +20,7 @@ Shape = Literal["sentence", "position", "target", "word"]
 Indices = NDArray[np.intp]
 
 SHAPE_COLUMNS = (("sentence",), ("prime", "target"), ("context", "target"), ("word",))
-_FILE_NAME = re.compile(r"\.(csv|tsv|txt|xlsx?|ods|parquet)(\.(gz|xz|zst))?\Z", re.IGNORECASE)
+_FILE_NAME = re.compile(r"\.(csv|tsv|txt|xlsx?|ods|parquet|json)(\.(gz|xz|zst))?\Z", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,17 @@ Where the next token is known, rules that could not go on with it are not begun.
 of the work and changes no probability.
 """
 
-from typing import Any, NamedTuple
+from collections import deque
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from .grammar_tables import Floats, GrammarTables
+from .grammar_tables import Floats, GrammarTables, Rows
 
 NO_SITE = -1
+_KEPT_BYTES = 30_000_000
 _index = np.uint64  # unsigned indices need no wrap-around check, so their loops vectorise
 
 
@@ -34,6 +36,9 @@ class Chart:
     `steps[j]` that prefix's probability over the one before, and `beliefs[j]` the sum of the
     `features` of token j's tags, weighted by their posterior."""
 
+    _freed: ClassVar[deque[tuple[Any, Floats, Floats]]] = deque(maxlen=12)
+    """Finished charts' arrays. Fresh ones cost a third of the time in page faults."""
+
     def __init__(self, tables: GrammarTables, start: Floats, features: Floats) -> None:
         """`start` is [lane, phrase], and `features` [tag, feature]."""
         tags = len(features)
@@ -47,9 +52,15 @@ class Chart:
         # the first item that waits there for it. Offset 0 means none.
         self._forward = np.empty((0, tables.phrases + tags), np.uint32)
         self._waiting = np.empty((0, tables.phrases + tags), np.uint32)
-        self._items = np.empty((1, 4), np.uint32)
-        self._values = np.empty(1)
+        try:
+            self._items, self._values, self._spare = self._freed.pop()
+        except IndexError:
+            self._items, self._values, self._spare = np.empty((1, 4), np.uint32), *np.empty((2, 1))
         self._used = np.ones(2, np.int64)
+
+    def __del__(self) -> None:
+        if self._values.nbytes < _KEPT_BYTES:
+            self._freed.append((self._items, self._values, self._spare))
 
     def split(self, lane_of_tag: NDArray[np.intp]) -> None:
         """Make the next token the site. The chart has had one lane so far."""
@@ -68,6 +79,9 @@ class Chart:
             + (self._site + 1) * len(self._tables.pair_parent) * self._lanes
             + 2 * self._forward.shape[1] * self._lanes
         )
+        spare = self._forward.shape[1] * (2 * tokens + (2 * self._site + 4) * self._lanes) + 1
+        if spare > len(self._spare):
+            self._spare = np.empty(2 * spare)
         while self.length < tokens or self._used[1] == 1:
             items, values = self._used.tolist()
             if items + items_a_word > len(self._items):
@@ -83,14 +97,15 @@ class Chart:
                 self._lane_of_tag,
                 self._features,
                 (self.shares, self.steps, self.beliefs),
-                (self._forward, self._waiting, self._items, self._values, self._used),
+                (self._forward, self._waiting, self._items, self._values, self._spare, self._used),
                 (items_a_word, values_a_word),
             )
 
     def next_tags(self) -> Floats:
         """P(the next token has each tag), for a chart that has not been shown that token."""
-        forward = self._forward[self.length]
-        return np.asarray(_tag_priors(self._tables, forward, self._values, self._lanes))
+        forward, tags = self._forward[self.length], np.arange(len(self._features), dtype=np.uint32)
+        found = _tag_forward(self._tables.tag_parents, forward, self._values, tags, self._lanes)
+        return np.asarray(found.reshape(len(tags), -1).sum(axis=1))
 
 
 def _resized(array: NDArray[Any], kept: int, rows: int) -> NDArray[Any]:
@@ -115,29 +130,19 @@ def _claim(pool: Floats, top: int, width: int) -> int:
     return top + width
 
 
-@njit(inline="always")
-def _add_tag_forward(
-    grammar: GrammarTables, forward: Any, values: Floats, tag: Any, to: Floats, width: int
-) -> None:
-    """Tags are many and few are needed, so theirs are summed from their parents on demand."""
-    own = forward[grammar.phrases + np.int64(tag)]
-    if own:
-        _add(to, 0, values, own, 1.0, width)
-    starts, parents, weights = grammar.tag_parents
-    for entry in range(starts[tag], starts[tag + 1]):
-        if forward[parents[entry]]:
-            _add(to, 0, values, forward[parents[entry]], weights[entry], width)
-
-
-@njit(cache=True, nogil=True)
-def _tag_priors(grammar: GrammarTables, forward: Any, values: Floats, width: int) -> Floats:
-    priors = np.empty(len(forward) - grammar.phrases)
-    lanes = np.empty(width)
-    for tag in range(len(priors)):
-        lanes[:] = 0.0
-        _add_tag_forward(grammar, forward, values, tag, lanes, width)
-        priors[tag] = lanes.sum()
-    return priors
+@njit(cache=True, nogil=True, fastmath=True)
+def _tag_forward(tag_parents: Rows, forward: Any, values: Floats, tags: Any, width: int) -> Floats:
+    """By tag and lane. Few tags are needed, so theirs are summed from their parents on demand."""
+    starts, parents, weights = tag_parents
+    phrases = len(forward) - (len(starts) - 1)
+    found = np.zeros(len(tags) * width)
+    for place, tag in enumerate(tags):
+        if forward[phrases + tag]:
+            _add(found, place * width, values, forward[phrases + tag], 1.0, width)
+        for entry in range(starts[tag], starts[tag + 1]):
+            if forward[parents[entry]]:
+                _add(found, place * width, values, forward[parents[entry]], weights[entry], width)
+    return found
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -196,7 +201,7 @@ def _read(
     lane_of_tag: NDArray[np.intp],
     features: Floats,
     results: tuple[Floats, Floats, Floats],
-    state: tuple[Any, Any, Any, Floats, NDArray[np.int64]],
+    state: tuple[Any, Any, Any, Floats, Floats, NDArray[np.int64]],
     room: tuple[int, int],
 ) -> int:
     """Read tokens while there is room, and return how many are read in all.
@@ -205,16 +210,14 @@ def _read(
     probability). Each token's probabilities are divided by its step, so nothing underflows.
     """
     shares, steps, beliefs = results
-    forward, waiting, items, values, used = state
+    forward, waiting, items, values, spare, used = state
     item_count, top = used
     (tokens, lanes), symbols = shares.shape, forward.shape[1]
     # The symbols that end at this token, by where they start; their values are in `spare`.
-    spare = np.empty(symbols * (2 * tokens + (2 * site + 4) * lanes) + 1)
     ended = np.zeros((tokens, symbols), np.uint32)
     ended_list, ended_count = np.empty_like(ended), np.zeros(tokens, np.int64)
     closed, closed_list = np.zeros(symbols, np.uint32), np.empty(symbols, np.uint32)
     item_of_pair = np.zeros(len(grammar.pair_parent), np.uint32)
-    tag_forward = np.empty(lanes)
     if top == 1:
         forward[0], waiting[0] = 0, 0
         for phrase in range(grammar.phrases):
@@ -231,15 +234,19 @@ def _read(
 
         # Scan.
         spare_top, width = 1, lanes if j > site else 1
-        for entry in range(emissions.starts[j], emissions.starts[done]):
-            tag, probability = emissions.tags[entry], emissions.probabilities[entry]
-            tag_forward[:] = 0.0
-            _add_tag_forward(grammar, forward[j], values, tag, tag_forward, width)
-            mass = tag_forward.sum() * probability
+        first, end = emissions.starts[j], emissions.starts[done]
+        tags, probabilities = emissions.tags[first:end], emissions.probabilities[first:end]
+        tag_forward = _tag_forward(grammar.tag_parents, forward[j], values, tags, width)
+        share, belief = shares[j], beliefs[j]
+        for place, tag in enumerate(tags):
+            probability, mass = probabilities[place], 0.0
+            for lane in range(width):
+                mass += probability * tag_forward[place * width + lane]
             if mass > 0:
                 lane = lane_of_tag[tag] if j == site else 0
-                _add(shares[j], lane, tag_forward, 0, probability, width)
-                _add(beliefs[j], 0, features[tag], 0, mass, features.shape[1])
+                _add(share, lane, tag_forward, place * width, probability, width)
+                for feature in range(len(belief)):
+                    belief[feature] += mass * features[tag, feature]
                 symbol = grammar.phrases + np.int64(tag)
                 ended[j, symbol], ended_list[j, ended_count[j]] = spare_top, symbol
                 ended_count[j] += 1
