@@ -46,7 +46,7 @@ def ratio_figure(
     return figure
 
 
-def _tick(value: float, _: int) -> str:
+def _tick(value: float, _: float) -> str:
     beyond = "≥ " if np.isclose(value, _BOUND) else "≤ " if np.isclose(value, 1 / _BOUND) else ""
     return f"{beyond}{value:,g}"
 

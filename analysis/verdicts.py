@@ -124,6 +124,4 @@ def sentence_table(stimuli: Stimuli, columns: Columns, settings: Settings) -> pd
         by_sentence = table.frame[sentence >= 0].groupby(sentence[sentence >= 0])
         table = table.only(by_sentence.nunique(dropna=False).max() <= 1)
     results = pd.DataFrame([summaries[i] for i in sentence[kept]], columns=["text", *_TYPES])
-    if stimuli.shape == "sentence" and len(kept) == len(table):
-        del results["text"]
     return table.with_results(dict(results.astype(_TYPES).items()), stimuli.rows[kept])

@@ -1,19 +1,20 @@
 """Parsing raw text with spaCy into CoNLL-U shards, resumably."""
 
 import hashlib
-import multiprocessing
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from collections.abc import Iterator, Sequence
 from functools import cache
+from importlib.util import find_spec
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
+from joblib import Parallel, delayed
 from xopen import xopen
 
 from .atomic import atomic_path
 from .errors import LexpectError
 from .progress import Progress, silent
+from .text import read_text
 
 SHARD_CHARACTERS = 1_000_000
 
@@ -22,10 +23,8 @@ SHARD_CHARACTERS = 1_000_000
 def _pipeline(model: str) -> Any:
     import spacy
     from thinc.api import NumpyOps, set_current_ops
-    from threadpoolctl import threadpool_limits
 
     set_current_ops(NumpyOps(use_blis=False))  # NumPy's BLAS parses 1.5 times as fast
-    threadpool_limits(1)
     try:
         return spacy.load(model, exclude=["ner"])
     except OSError as error:
@@ -62,11 +61,11 @@ def _annotate_shard(model: str, paragraphs: list[str], target: Path) -> None:
         file.write("".join(lines))
 
 
-def _shards(source: Path, lines: Iterable[str], folder: Path) -> Iterator[tuple[list[str], Path]]:
+def _shards(source: Path, folder: Path) -> Iterator[tuple[list[str], Path]]:
     """Each shard is named by its source and its content, so a changed text is parsed again."""
     paragraphs: list[str] = []
     size = number = 0
-    for line in chain(lines, [None]):
+    for line in chain(read_text(source).splitlines(), [None]):
         if line is not None and line.strip():
             paragraphs.append(" ".join(line.split()))
             size += len(line)
@@ -84,20 +83,19 @@ def annotate(
 
     The files take turns, so that an interrupted run has seen some of every genre.
     """
+    if find_spec("spacy") is None:
+        raise LexpectError("Raw text needs spaCy: install the spacy extra, or give CoNLL-U.")
+    _pipeline(model)
     folder.mkdir(parents=True, exist_ok=True)
-    streams = [_shards(source, xopen(source, "rt", threads=0), folder) for source in sources]
+    turns = zip_longest(*(_shards(source, folder) for source in sources))
     targets: list[Path] = []
-    running: set[Future[None]] = set()
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
-        for paragraphs, target in filter(None, chain.from_iterable(zip_longest(*streams))):
+
+    def jobs() -> Iterator[Any]:
+        for paragraphs, target in filter(None, chain.from_iterable(turns)):
             targets.append(target)
             if not target.exists():
-                running.add(pool.submit(_annotate_shard, model, paragraphs, target))
-            if len(running) > workers:
-                finished, running = wait(running, return_when=FIRST_COMPLETED)
-                for future in finished:
-                    future.result()
-            progress("Parsing shards", len(targets) - len(running), None)
-        for future in running:
-            future.result()
+                yield delayed(_annotate_shard)(model, paragraphs, target)
+
+    for done, _ in enumerate(Parallel(workers, return_as="generator_unordered")(jobs()), 1):
+        progress("Parsing shards", done, None)
     return targets

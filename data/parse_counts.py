@@ -1,10 +1,8 @@
 """Counting rules, tags, verb frames and role fillers in parsed text."""
 
 import gc
-import multiprocessing
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -76,8 +74,12 @@ def _count_verb(use: VerbUse, tallies: Tallies) -> None:
 
 
 def _count_file(path: Path) -> Tallies:
+    usual = gc.get_threshold()
     gc.set_threshold(200_000)  # trees are full of cycles, and frequent sweeps slow the count
-    return count_trees(read_trees(path))
+    try:
+        return count_trees(read_trees(path))
+    finally:
+        gc.set_threshold(*usual)
 
 
 def check_weights(weights: Mapping[str, float], paths: Sequence[Path]) -> None:
@@ -92,12 +94,15 @@ def count_files(
     paths: Sequence[Path], weights: Mapping[str, float], workers: int, progress: Progress = silent
 ) -> Tallies:
     """The sum over CoNLL-U files, each weighted by the first key that its name starts with."""
+    from joblib import Parallel, delayed
+
     total: Tallies = {kind: Counter() for kind in _KINDS}
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
-        counted = pool.map(_count_file, paths) if workers > 1 else map(_count_file, paths)
-        for done, (path, tallies) in enumerate(zip(paths, counted, strict=True), 1):
-            weight = next((w for name, w in weights.items() if path.name.startswith(name)), 1.0)
-            for kind, counts in tallies.items():
-                total[kind].update({key: count * weight for key, count in counts.items()})
-            progress("Counting files", done, len(paths))
+    counted = Parallel(min(workers, len(paths)), return_as="generator")(
+        map(delayed(_count_file), paths)
+    )
+    for done, (path, tallies) in enumerate(zip(paths, counted, strict=True), 1):
+        weight = next((w for name, w in weights.items() if path.name.startswith(name)), 1.0)
+        for kind, counts in tallies.items():
+            total[kind].update({key: count * weight for key, count in counts.items()})
+        progress("Counting files", done, len(paths))
     return total

@@ -32,7 +32,6 @@ _MAIN_COLUMNS = (
     *("mv_rr_ratio_low", "mv_rr_ratio_high", "np_s_ratio", "np_z_ratio", "pruned"),
 )
 _VERDICT_COLUMNS = (
-    "sentence",
     "text",
     "garden_path",
     "ambiguity",
