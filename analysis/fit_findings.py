@@ -92,7 +92,7 @@ class Findings:
             and "beta" not in parameter
         ):
             return "a bit's size depends on update_weight, which is not identified: see beta"
-        notes = {"no": "not identified: mostly the prior", "weakly": "weakly identified"}
+        notes = {"no": "not identified: the prior decides it", "weakly": "weakly identified"}
         is_weight = parameter in ("prior_weight", "sample_size", "update_weight")
         return notes.get(self.identified(parameter), "") if is_weight else ""
 
@@ -160,7 +160,7 @@ class Findings:
         widths = f"On the logit scale its interval is {row['width']:.0%} as wide as the prior's."
         verdict = self.identified("update_weight")
         if verdict == "no":
-            detail = f"{widths} Its posterior is mostly the prior: do not report it as an estimate."
+            detail = f"{widths} The prior decides its posterior: do not report it as an estimate."
             return Finding(
                 "update_weight", "bad", "The data do not identify update_weight.", detail
             )

@@ -30,17 +30,21 @@ def _label_in_own_units(axis: Any, name: str) -> None:
     """For an axis that shows `unconstrained` values: round numbers in the parameter's units."""
     half = unconstrained(name, np.array(0.5))
     axis.set_major_locator(MaxNLocator(4))
-    if half != 0.5:
-        back = expit if half == 0 else np.exp
-        low, high = axis.get_view_interval()
-        digits = 1 if high - low > 2.5 else 2 if high - low > 0.4 else 3
-        with np.errstate(over="ignore"):
-            values = back(
-                np.linspace(low, high, 9)[1::2] if digits < 3 else np.linspace(low, high, 7)[1::2]
-            )
-        ticks = unconstrained(name, np.unique([float(f"{value:.{digits}g}") for value in values]))
-        axis.set_ticks(ticks[(low <= ticks) & (ticks <= high)])
-        axis.set_major_formatter(FuncFormatter(lambda x, _: f"{back(x):.5g}"))
+    if half == 0.5:
+        return
+    back = expit if half == 0 else np.exp
+    low, high = axis.get_view_interval()
+    digits = 1 if high - low > 2.5 else 2 if high - low > 0.4 else 3
+
+    def rounded(value: float) -> float:
+        is_near_one = back is expit and value > 0.5
+        return 1 - rounded(1 - value) if is_near_one else float(f"{value:.{digits}g}")
+
+    with np.errstate(over="ignore"):
+        values = back(np.linspace(low, high, 9 if digits < 3 else 7)[1::2])
+    ticks = unconstrained(name, np.unique(list(map(rounded, values))))
+    axis.set_ticks(ticks[(low <= ticks) & (ticks <= high)])
+    axis.set_major_formatter(FuncFormatter(lambda x, _: f"{back(x):.6g}"))
 
 
 def _title(name: str) -> str:

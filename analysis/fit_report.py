@@ -18,9 +18,9 @@ from .fit_methods import REFERENCES, methods_paragraph
 
 _MOST_PANELS = 9
 _PAPER = {
-    "prior_weight": "not stated (--preset paper: {prior_weight:,.0f})",
+    "prior_weight": "not stated; {prior_weight:,.0f} in the paper preset",
     "sample_size": "{sample_size:,.0f}, by choice",
-    "update_weight": "not stated (--preset paper: {update_weight:.3f})",
+    "update_weight": "not stated; {update_weight:.3f} in the paper preset",
 }
 
 

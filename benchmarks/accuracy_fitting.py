@@ -8,7 +8,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 import lexpect
 from lexpect.data.space import Space, load_space
@@ -60,13 +59,11 @@ def text() -> None:
 
 def behaviour(study: str) -> None:
     name, options = STUDIES[study]
-    trials: pd.DataFrame = lexpect.datasets.load(name)
-    models: dict[str, dict[str, Any]] = {
-        "gain": {},
-        "gain, --no-slopes": {"slopes": False},
-        "--no-gain": {"gain": False},
+    trials = lexpect.datasets.load(name)
+    fits = {
+        "with the gain": lexpect.fit(trials, **options),
+        "baseline": lexpect.fit(trials, **options, gain=False),
     }
-    fits = {title: lexpect.fit(trials, **options, **more) for title, more in models.items()}
     for title, fit in fits.items():
         _show(f"{name}: {title}", fit, "update_weight|effect")
     print(f"\n{lexpect.compare(fits).round(2).to_string(index=False)}", flush=True)

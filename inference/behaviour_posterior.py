@@ -29,9 +29,10 @@ from ..models.priors import Priors
 from ..models.regression import linked
 from .gain_table import GainTable
 from .prior_draws import normal_like, prior_draws
-from .sampler import Chains, Sampler, Sampling, standard
+from .sampler import Chains, Sampler, Sampling, signed, standard
 
 _KINDS = ("intercept", "slope")
+_USUAL_SLOPE_SD = 0.05
 
 
 class _SubjectGuide(NamedTuple):
@@ -59,6 +60,12 @@ class _Data(NamedTuple):
     subjects: _SubjectGuide | None
     prior: Any
     """The mean and SD of a normal that is like each coefficient's prior."""
+
+
+def _sample(name: str, prior: dist.Distribution) -> Any:
+    if name.endswith("slope_sd") and isinstance(prior, dist.HalfNormal | dist.HalfCauchy):
+        return signed(name, prior, _USUAL_SLOPE_SD)  # only these priors are smooth through 0
+    return numpyro.sample(name, prior)
 
 
 def _sample_subjects(kind: int, sd: Array, sigma: Array, guide: _SubjectGuide) -> Array:
@@ -89,7 +96,7 @@ def _collapsed_model(data: _Data, structure: Structure, priors: Priors, record: 
     design, count = data.design, data.trials_in_cell
     distributions = behaviour_priors(structure, data.table is not None, priors)
     intercept_prior, beta_prior = distributions.pop("intercept"), distributions.pop("beta")
-    values = {name: numpyro.sample(name, prior) for name, prior in distributions.items()}
+    values = {name: _sample(name, prior) for name, prior in distributions.items()}
     sigma = values["sigma"]
     gain = jnp.zeros((len(count), 1))
     if data.table is not None:

@@ -26,7 +26,7 @@ from ..data.progress import Progress, silent
 from ..data.workers import local_workers
 
 Arrays = dict[str, NDArray[Any]]
-_STANDARD = "_standard"
+_STANDARD, _SIGNED = "_standard", "_signed"
 _BLOCK = 25
 _TARGETS = (0.9, 0.99)
 
@@ -60,6 +60,16 @@ class Chains(NamedTuple):
 def standard(name: str, shape: tuple[int, ...]) -> jax.Array:
     """A site with a flat density, which the model maps so that its posterior is near N(0, 1)."""
     return numpyro.sample(name + _STANDARD, dist.Normal().expand(shape).to_event().mask(False))
+
+
+def signed(name: str, prior: dist.Distribution, unit: float) -> jax.Array:
+    """An SD with either sign, for a model whose density does not depend on that sign.
+
+    On the log scale, an SD that may be near 0 has a long tail that NUTS crosses slowly.
+    """
+    value = unit * numpyro.sample(name + _SIGNED, dist.Normal().mask(False))
+    numpyro.factor(f"{name}_density", prior.log_prob(numpyro.deterministic(name, jnp.abs(value))))
+    return value
 
 
 class Sampler:
@@ -201,7 +211,9 @@ class Sampler:
             point = self._unflatten(draw[0])
             model = handlers.seed(self.record, draw[1])
             values = constrain_fn(model, (data,), {}, point, return_deterministic=True)
-            return {name: value for name, value in values.items() if not name.endswith(_STANDARD)}
+            return {
+                name: values[name] for name in values if not name.endswith((_STANDARD, _SIGNED))
+            }
 
         return jax.lax.map(one, (flats, jax.random.split(key, len(flats))))
 
