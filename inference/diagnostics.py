@@ -119,9 +119,11 @@ def _sensitivity(draws: NDArray[Any], log_prior: Any) -> Any:
     if log_prior.size < FEWEST_DRAWS or np.ptp(log_prior) == 0:
         return np.nan  # there is no tail to smooth
     logs = (array_stats.power_scale_lw(log_prior.ravel(), power) for power in _POWERS)
-    weights = (np.broadcast_to(softmax(log).reshape(log_prior.shape), draws.shape) for log in logs)
+    lower, upper = (
+        np.broadcast_to(softmax(log).reshape(log_prior.shape), draws.shape) for log in logs
+    )
     with np.errstate(all="ignore"):
-        return array_stats.power_scale_sense(draws, *weights, *_POWERS)
+        return array_stats.power_scale_sense(draws, lower, upper, *_POWERS)
 
 
 def predictive_statistics(fit: xr.DataTree) -> pd.DataFrame:
