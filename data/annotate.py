@@ -65,7 +65,7 @@ def _shards(source: Path, folder: Path) -> Iterator[tuple[list[str], Path]]:
     """Each shard is named by its source and its content, so a changed text is parsed again."""
     paragraphs: list[str] = []
     size = number = 0
-    for line in chain(read_text(source).splitlines(), [None]):
+    for line in chain(read_text(source).splitlines(keepends=True), [None]):
         if line is not None and line.strip():
             paragraphs.append(" ".join(line.split()))
             size += len(line)
