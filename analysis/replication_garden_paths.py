@@ -160,7 +160,8 @@ def _figure_6(
     claim = "Figure 6: raced passes the threshold at the verb"
     yield _bounded(claim, "about 387", ratios["raced"], _VERB, threshold, True)
     for verb in ("carried", "found"):
-        highest = _VERB + ratios[verb]["value"].iloc[_VERB : _BEFORE_MAIN_VERB + 1].argmax()
+        ambiguous = ratios[verb]["value"].iloc[_VERB : _BEFORE_MAIN_VERB + 1]
+        highest, lowest = _VERB + ambiguous.argmax(), _VERB + ambiguous.argmin()
         claim = f"Figure 6: {verb} stays under it from the verb to the main verb"
         finding = _bounded(claim, "under 5", ratios[verb], highest, threshold, False)
         if is_paper:
@@ -168,6 +169,8 @@ def _figure_6(
             needs = f"{finding.detail}; needs a syntactic ratio under {limit:.2f}"
             finding = finding._replace(detail=needs)
         yield _built_in(finding, is_paper and verb == "found")
+        claim = f"Figure 6: with {verb}, MV also stays within the threshold of RR"
+        yield _bounded(claim, "over 1/5", ratios[verb], lowest, 1 / threshold, True)
     for verb in _FIGURE_6:
         side = "over" if verb == "raced" else "under"
         claim = f"Figure 6: just before the main verb, {verb} is {side} it"

@@ -80,9 +80,10 @@ def _cosines(vectors: WordVectors, item: pd.Series, contexts: list[list[Lesson]]
     cosines = np.full((len(EXPERIENCE), len(contexts), len(meanings)), np.nan)
     for side, lessons in enumerate(contexts):
         useful = [each for each in lessons if np.isfinite(learned_vector(vectors, each)).all()]
-        for step, amount in enumerate(EXPERIENCE if useful else ()):
-            learned = [learned_vector(vectors, each, item["word"], amount) for each in useful]
-            cosines[step, side] = meanings @ np.mean(learned, axis=0)
+        if useful:
+            amounts = np.array(EXPERIENCE, float)
+            learned = [learned_vector(vectors, each, item["word"], amounts) for each in useful]
+            cosines[:, side] = np.mean(learned, axis=0) @ meanings.T
     return cosines.reshape(len(EXPERIENCE), -1)
 
 
