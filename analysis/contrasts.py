@@ -1,24 +1,19 @@
 """Surprisal by region, its contrasts between conditions, and their means over items."""
 
-import re
-from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from ..data.errors import LexpectError
-from ..data.experiments import CRITICAL_POSITION, marked_words
 from ..data.prediction_formulas import Formula
 from ..data.shapes import Stimuli
 from ..data.text import normalise
 from ..inference.token_columns import INTERVAL, Columns
 from ..models.settings import Settings
-from .verdicts import main_verdict, sentence_spans
+from .alignment import NOT_ALIGNED, aligned_words
 
-SPILLOVER = 2
-"""Aligned sentences get the disambiguating word and this many after it as regions."""
 _KEYS = ["item", "condition", "region"]
 
 
@@ -28,11 +23,14 @@ def region_table(
     """A region has the sum of its words' surprisals, and the ratios at its last word."""
     table = stimuli.table
     cells = pd.DataFrame({role: list(map(normalise, table.texts(role))) for role in _KEYS[:2]})
+    for row, role in np.argwhere((cells == "").to_numpy()):
+        raise LexpectError(f"{table.name}, data row {row + 1}: the {_KEYS[role]} is empty.")
     cells = cells.assign(condition=_spelt_alike(cells)).iloc[stimuli.rows]
     cells["word"], cells["passage"] = stimuli.targets, stimuli.passage_of_rows()
     _check_one_passage_each(cells[cells["word"] >= 0], table.name)
     if table.find("region") is None:
-        cells = pd.DataFrame(_aligned(stimuli, cells, unpruned, settings), columns=[*_KEYS, "word"])
+        versions = cells[cells["word"] >= 0].drop_duplicates(_KEYS[:2])
+        cells = aligned_words(stimuli, versions, unpruned, settings)
     else:
         cells["region"] = np.array(table.texts("region"), object)[stimuli.rows]
     ratios = [f"{ambiguity.key}_log2_ratio" for ambiguity in settings.ambiguities]
@@ -41,9 +39,8 @@ def region_table(
     for key, found in cells.groupby(_KEYS, sort=False)["word"]:
         words = np.unique(found[found >= 0])
         at_end = [columns[name][words[-1]] if len(words) else np.nan for name in ratios]
-        rows.append(
-            (*key, " ".join(stimuli.words[w] for w in words), surprisal[words].sum(), *at_end)
-        )
+        bits = np.nan if key[2] == NOT_ALIGNED else surprisal[words].sum()
+        rows.append((*key, " ".join(stimuli.words[w] for w in words), bits, *at_end))
     return pd.DataFrame(rows, columns=[*_KEYS, "text", "surprisal_bits", *ratios])
 
 
@@ -61,52 +58,6 @@ def _check_one_passage_each(cells: pd.DataFrame, name: str) -> None:
         raise LexpectError(
             f"In {name}, item {item} has several sentences in condition {condition}."
         )
-
-
-def _aligned(
-    stimuli: Stimuli, cells: pd.DataFrame, columns: Columns, settings: Settings
-) -> Iterator[tuple[str, str, str, int]]:
-    """Each item's shared words, as regions counted from the disambiguating one."""
-    marked = marked_words(stimuli, CRITICAL_POSITION)
-    verdicts = filter(None, (main_verdict(columns, s, settings) for s in sentence_spans(columns)))
-    behind = {each.disambiguating: each.behind_bits for each in verdicts}
-    versions = cells[cells["word"] >= 0].drop_duplicates(_KEYS[:2])
-    spans = list(map(range, stimuli.starts, stimuli.starts[1:]))
-    # Shorter versions come first, so that a contrast is an item less its longer control.
-    sizes = versions["passage"].map(lambda p: sum(len(stimuli.words[w]) for w in spans[p]))
-    order = sizes.groupby(versions["condition"].to_numpy()).transform("mean").to_numpy()
-    for item, rows in versions.assign(order=order).groupby("item", sort=False):
-        rows = rows.sort_values("order", kind="stable")
-        shared = _shared_words(stimuli.words, [spans[passage] for passage in rows["passage"]])
-        named = {
-            spans[p].start + at: np.inf for p in rows["passage"] if (at := marked[p]) is not None
-        }
-        scores = [max((named or behind).get(word, -np.inf) for word in words) for words in shared]
-        if len(rows) < 2 or max(scores, default=-np.inf) == -np.inf:
-            reason = (
-                "its conditions share no disambiguating word"
-                if len(rows) > 1
-                else "it has one condition"
-            )
-            if named or len(rows) < 2 or not shared:
-                raise LexpectError(f"Item {item} cannot be aligned: {reason}.")
-            yield from ((item, condition, "not aligned", -1) for condition in rows["condition"])
-            continue
-        anchor = int(np.argmax(scores))
-        for offset, words in enumerate(shared[anchor : anchor + SPILLOVER + 1]):
-            for condition, word in zip(rows["condition"], words, strict=True):
-                yield item, condition, f"critical+{offset}" if offset else "critical", word
-
-
-def _shared_words(words: Sequence[str], spans: Sequence[range]) -> list[tuple[int, ...]]:
-    """The words that all versions have, in order, as their index in each."""
-    first, *others = ([re.sub(r"\W", "", words[w]).casefold() for w in span] for span in spans)
-    matches = [{i: spans[0][i] for i in range(len(first))}]
-    for span, other in zip(spans[1:], others, strict=True):
-        blocks = SequenceMatcher(None, first, other, autojunk=False).get_matching_blocks()
-        matches.append({i + k: span[j + k] for i, j, size in blocks for k in range(size)})
-    shared = [i for i in range(len(first)) if first[i] and all(i in each for each in matches)]
-    return [tuple(each[i] for each in matches) for i in shared]
 
 
 def _crossed(conditions: Sequence[str]) -> Sequence[str]:
@@ -135,8 +86,7 @@ def contrast_table(regions: pd.DataFrame) -> pd.DataFrame:
         if len(names) == 4:
             a, b, c, d = _crossed(names)
             contrasts[f"({a} - {b}) - ({c} - {d})"] = bits[a] - bits[b] - bits[c] + bits[d]
-        is_aligned = region != "not aligned"
-        rows += [(item, region, name, x if is_aligned else np.nan) for name, x in contrasts.items()]
+        rows += [(item, region, name, x) for name, x in contrasts.items()]
     if not rows:
         raise LexpectError("No item has two conditions to contrast.")
     return pd.DataFrame(rows, columns=["item", "region", "contrast", "surprisal_bits"])
@@ -146,6 +96,7 @@ def effect_table(contrasts: pd.DataFrame) -> pd.DataFrame:
     """Each contrast's mean over items, with a t interval."""
     from scipy.special import stdtrit
 
+    contrasts = contrasts[contrasts["region"] != NOT_ALIGNED]
     groups = contrasts.groupby(["contrast", "region"], sort=False)["surprisal_bits"]
     effects = groups.agg(items="count", surprisal_bits="mean")
     margin = groups.sem() * stdtrit(effects["items"] - 1, (1 + INTERVAL) / 2)

@@ -46,6 +46,10 @@ def ratio_figure(
     return figure
 
 
+def _short(word: str) -> str:
+    return word if len(word) <= 16 else f"{word[:15]}…"
+
+
 def _tick(value: float, _: float) -> str:
     beyond = "≥ " if np.isclose(value, _BOUND) else "≤ " if np.isclose(value, 1 / _BOUND) else ""
     return f"{beyond}{value:,g}"
@@ -64,15 +68,15 @@ def _draw_panel(
     ambiguity: Ambiguity,
     threshold: float,
 ) -> None:
-    places = np.arange(len(panel[0]))
-    choices = [list(dict.fromkeys(words[span[i]][:16] for span in panel)) for i in places]
+    places, marks = np.arange(len(panel[0])), 0
+    choices = [list(dict.fromkeys(_short(words[span[i]]) for span in panel)) for i in places]
     for span in panel:
         ratio, low, high = (
             np.clip(columns[name][span], 1 / _BOUND, _BOUND) if name in columns else None
             for name in (f"{ambiguity.key}_ratio{end}" for end in ("", "_low", "_high"))
         )
         assert ratio is not None
-        label = " ".join(words[span[i]][:16] for i in places if len(choices[i]) > 1)
+        label = " ".join(_short(words[span[i]]) for i in places if len(choices[i]) > 1)
         pruned = columns[own_column(ambiguity, "pruned")][span]
         end = int(np.argmax(pruned != "")) + 1 if any(pruned) else len(span)
         (line,) = axes.plot(places[:end], ratio[:end], marker="o", label=f" {label}" * bool(label))
@@ -80,7 +84,15 @@ def _draw_panel(
             axes.fill_between(places, low, high, color=line.get_color(), alpha=0.18, linewidth=0)
         if any(pruned):
             point = (end - 1, ratio[end - 1])
-            axes.annotate(f"  {pruned[-1]} pruned", point, color=line.get_color(), va="center")
+            offset = (8, -11 * marks)
+            axes.annotate(
+                f"{pruned[-1]} pruned",
+                point,
+                offset,
+                textcoords="offset points",
+                color=line.get_color(),
+            )
+            marks += 1
     axes.set_yscale("log")
     axes.yaxis.set_major_formatter(_tick)
     axes.minorticks_off()

@@ -37,13 +37,13 @@ def sentence_spans(columns: Columns) -> list[range]:
 def main_verdict(columns: Columns, span: range, settings: Settings) -> Verdict | None:
     """Of the sentence's ambiguities, the one that misled most. The columns must be unpruned."""
     return max(
-        _verdicts(columns, span, settings),
+        all_verdicts(columns, span, settings),
         key=lambda each: (each.is_garden_path, max(each.behind_bits, 0)),
         default=None,
     )
 
 
-def _verdicts(columns: Columns, span: range, settings: Settings) -> Iterator[Verdict]:
+def all_verdicts(columns: Columns, span: range, settings: Settings) -> Iterator[Verdict]:
     last, clear = span[-1], math.log2(settings.threshold)
     for ambiguity in settings.ambiguities:
         sites = columns[f"{ambiguity.key}_site"][span.start : span.stop]
@@ -53,10 +53,8 @@ def _verdicts(columns: Columns, span: range, settings: Settings) -> Iterator[Ver
         winner, verb = int(final[1] > final[0]), span.start + int(np.argmax(sites == sites[-1]))
         bits = np.nan_to_num(columns[f"{ambiguity.key}_log2_ratio"][verb : last + 1])
         lead = np.clip(-bits if winner else bits, -_CERTAIN_BITS, _CERTAIN_BITS)
-        # Ground made up counts; a winner that never trailed is decided by its largest gain.
-        gains = np.diff(np.minimum(lead, 0))
-        if not np.any(gains > 0):
-            gains = np.where(lead[:-1] < clear, np.diff(lead), 0)
+        # Going from sure to surer decides nothing.
+        gains = np.where(lead[:-1] < clear, np.diff(np.minimum(lead, 2 * clear)), 0)
         if not np.any(gains > 0):
             yield Verdict(ambiguity, ambiguity.names[winner], verb, None, -lead[0], False)
             continue
@@ -97,7 +95,7 @@ def _summary(stimuli: Stimuli, columns: Columns, span: range, settings: Settings
         "ambiguity": verdict.ambiguity.label,
         "verb": columns[f"{verdict.ambiguity.key}_verb"][verdict.verb],
         "final_reading": verdict.reading,
-        "note": "no word after the verb had to decide",
+        "note": "this reading led from the verb on",
     }
     if (word := verdict.disambiguating) is None:
         return row

@@ -2,13 +2,13 @@
 
 import sys
 import time
-import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from .data.atomic import PathLike, check_output
-from .data.errors import LexpectError, LexpectNotice
+from .data.errors import LexpectError
+from .data.errors import notice as notice
 from .data.progress import Progress
 
 if TYPE_CHECKING:
@@ -54,10 +54,6 @@ def deliver(frame: "pd.DataFrame", output: PathLike | None) -> "pd.DataFrame":
     elif output is not None:
         write_table(frame, output)
     return with_numbers(frame)
-
-
-def notice(message: str) -> None:
-    warnings.warn(message, LexpectNotice, stacklevel=3)
 
 
 def notice_words(what: str, words: Iterable[str]) -> None:

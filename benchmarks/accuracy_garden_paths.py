@@ -1,6 +1,6 @@
 """The garden-path figures of docs/garden-path-accuracy.md.
 
-LEXPECT_DATA names the folder of human data, and LEXPECT_TREEBANKS that of ud_ewt.conllu.xz.
+LEXPECT_TREEBANKS names the folder of ud_ewt.conllu.xz.
 """
 
 import os
@@ -23,23 +23,19 @@ CONSTRUCTIONS = {
 SUITES = ("mvrr", "npz_ambig", "npz_obj")
 
 
-def sap_items(human: Path) -> pd.DataFrame:
+def sap_items() -> pd.DataFrame:
     """For each item and construction: the effect over three words, and which reading leads."""
-    items = pd.read_csv(human / "sap" / "items_ClassicGP.csv")
-    ambiguous, control = (
-        lexpect.parse(items[column].tolist()).groupby("sentence_id")
-        for column in ("ambiguous", "unambiguous")
-    )
+    table = lexpect.parse(lexpect.datasets.load("sap"))
+    table["is_critical"] = (table["position"] - table["critical_position"]).between(0, 2)
     rows = []
-    for item, (_, words), (_, controls) in zip(items.itertuples(), ambiguous, control, strict=True):
-        construction = item.condition.partition("_")[0]
+    for (_, construction), item in table.groupby(["item", "construction"], sort=False):
         ratio, right = CONSTRUCTIONS[construction]
-        region = words.iloc[item.disambPositionAmb - 1 :][:3]
-        control_region = controls.iloc[item.disambPositionUnamb - 1 :][:3]
+        words, control = (item[item["condition"] == c] for c in ("ambiguous", "unambiguous"))
+        region, control_region = words[words["is_critical"]], control[control["is_critical"]]
         rows.append(
             {
                 "construction": construction,
-                "sentence": item.ambiguous,
+                "sentence": words["sentence"].iloc[0],
                 "effect": region["surprisal_bits"].sum() - control_region["surprisal_bits"].sum(),
                 "leads_two_on": region[ratio].iloc[-1] < 1,
                 "wins": words[right].iloc[-1] > 0.5,
@@ -48,13 +44,17 @@ def sap_items(human: Path) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def suite_passes(human: Path, name: str) -> pd.Series:
-    return lexpect.parse(human / "syntaxgym" / f"{name}.json", by="prediction")["holds"]
+def _suite(name: str) -> Path:
+    return next(path for path in lexpect.datasets.files("syntaxgym") if path.stem == name)
 
 
-def suite_relatives(human: Path) -> pd.DataFrame:
+def suite_passes(name: str) -> pd.Series:
+    return lexpect.parse(_suite(name), by="prediction")["holds"]
+
+
+def suite_relatives() -> pd.DataFrame:
     """The last row of each ambiguous reduced relative in SyntaxGym's mvrr."""
-    regions = lexpect.parse(human / "syntaxgym" / "mvrr.json").query("condition == 'reduced_ambig'")
+    regions = lexpect.parse(_suite("mvrr")).query("condition == 'reduced_ambig'")
     return regions.dropna(subset="p_rr").groupby("item").tail(1)
 
 
@@ -63,23 +63,23 @@ def ordinary_endings(treebanks: Path, every: int = 1) -> pd.DataFrame:
     return lexpect.parse(sentences).groupby("sentence_id").tail(1)
 
 
-def pado_correlation(human: Path) -> tuple[float, int]:
-    ratings = pd.read_csv(human / "pado" / "pado.csv")
-    pairs = ratings.pivot_table("score", ["verb", "noun"], "role").dropna(subset=["A0", "A1"])
+def pado_correlation() -> tuple[float, int]:
+    ratings = lexpect.datasets.load("pado")
+    pairs = ratings.pivot_table("rating", ["verb", "noun"], "role")[["agent", "patient"]].dropna()
     fits = lexpect.lexicon.roles(pairs.reset_index())
-    share = fits["A0"] / (fits["A0"] + fits["A1"])
+    share = fits["agent"] / (fits["agent"] + fits["patient"])
     return fits["p_agent"].corr(share, method="spearman"), len(fits)
 
 
 def main() -> None:
     warnings.simplefilter("ignore", lexpect.LexpectNotice)
-    human, treebanks = Path(os.environ["LEXPECT_DATA"]), Path(os.environ["LEXPECT_TREEBANKS"])
+    treebanks = Path(os.environ["LEXPECT_TREEBANKS"])
     for name in SUITES:
-        holds = suite_passes(human, name)
+        holds = suite_passes(name)
         print(f"SyntaxGym {name}: {holds.sum()} of {len(holds)}")
-    won = suite_relatives(human)["p_rr"] > 0.5
+    won = suite_relatives()["p_rr"] > 0.5
     print(f"SyntaxGym reduced relatives that end as RR: {won.sum()} of {len(won)}")
-    by_construction = sap_items(human).groupby("construction")
+    by_construction = sap_items().groupby("construction")
     print(
         by_construction.agg(
             items=("effect", "size"),
@@ -89,7 +89,7 @@ def main() -> None:
             wins=("wins", "sum"),
         ).round(1)
     )
-    print("Padó's agent share: Spearman {:.3f} over {} pairs".format(*pado_correlation(human)))
+    print("Padó's agent share: Spearman {:.3f} over {} pairs".format(*pado_correlation()))
     endings = ordinary_endings(treebanks)
     print(
         f"Of {len(endings):,} ordinary sentences, {np.mean(endings['mv_rr_ratio'] > 1):.1%} end "

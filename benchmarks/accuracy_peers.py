@@ -20,7 +20,6 @@ import lexpect
 from lexpect.analysis.contrasts import prediction_table
 from lexpect.analysis.replication_statistics import Estimate, Floats, bootstrap_interval
 from lexpect.data.experiments import read_experiment
-from lexpect.data.published import data_folder
 from lexpect.data.replication_stimuli import brothers_contexts
 
 from .accuracy_garden_paths import sap_items
@@ -197,7 +196,7 @@ def sap() -> Iterator[str]:
         sentences[name] = [sum(bits[position - 1 :][:3]) for bits, position in found]
     ambiguous, control = (rows.set_index("item") for _, rows in sentences.groupby("condition"))
     effects = ambiguous[list(GPT2)] - control[list(GPT2)]
-    ours = sap_items(data_folder()).set_index("sentence")["effect"]
+    ours = sap_items().set_index("sentence")["effect"]
     effects.insert(0, PARSER, ambiguous["sentence"].map(ours))
     kinds, sets = ambiguous["construction"], effects.index.str.partition("_").get_level_values(2)
     people = _ordering(np.array([*SAP_PEOPLE_MS.values()]), np.array([*SAP_PEOPLE_MS]))

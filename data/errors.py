@@ -1,5 +1,7 @@
 """The error and the notice that lexpect addresses to its users."""
 
+import warnings
+
 
 class LexpectError(ValueError):
     """Input that cannot be used. The message names the cause and, where there is one, the fix."""
@@ -7,3 +9,7 @@ class LexpectError(ValueError):
 
 class LexpectNotice(UserWarning):
     """Something worth knowing about a result, such as words that had no value."""
+
+
+def notice(message: str) -> None:
+    warnings.warn(message, LexpectNotice, stacklevel=3)

@@ -55,11 +55,13 @@ def _with_region_rows(table: Table) -> Table:
         for role in _REGION_TEXTS:
             if _has(table, role):
                 return replace(table, columns={**table.columns, "word": table.label(role)})
-        raise table.lacks("a column 'text' or 'word' with the words of each region")
+        raise table.lacks("a column 'text' or 'word' with the words of each region", "word")
     matches = {name: _REGION_COLUMN.fullmatch(column_key(name)) for name in table.frame.columns}
     numbers = {name: int(match[1]) for name, match in matches.items() if match}
     if not numbers:
-        raise table.lacks("a column 'sentence', or 'region' and 'text', or 'region1' and so on")
+        raise table.lacks(
+            "a column 'sentence', or 'region' and 'text', or 'region1' and so on", "sentence"
+        )
     names = sorted(numbers, key=numbers.__getitem__)
     rest = replace(table, frame=table.frame.drop(columns=names))
     regions = {

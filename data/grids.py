@@ -6,11 +6,12 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
 from .atomic import PathLike
-from .errors import LexpectError
+from .errors import LexpectError, notice
 from .text import check_size, normalise, read_bytes
 
 Row = list[Any]
@@ -21,6 +22,7 @@ _HEADER_SEARCH_ROWS = 60
 csv.field_size_limit(2**31 - 1)  # a cell may hold a whole text
 
 
+@lru_cache(maxsize=100_000, typed=True)
 def column_key(name: object) -> str:
     """What is left of a column's name without case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", normalise(str(name))).casefold()
@@ -77,7 +79,8 @@ def delimited_grid(path: PathLike, text: str, is_header: IsHeader) -> list[Row]:
     """The header and the rows below it, under the separator that reveals the needed columns."""
     text = re.sub(r"\A\"?sep=.\"?(?=[\r\n])", "", text)
     candidates = []
-    for separator in ",\t;|":
+    is_from_r = bool(re.match(r'"[^"]*"( "[^"]*")*\r?\n"\d+" ', text))  # write.table's default
+    for separator in " " if is_from_r else ",\t;|":
         top = _split(text[:200_000], separator, skipinitialspace=True)
         rows = list(islice(top, _HEADER_SEARCH_ROWS))
         found = _find_header(rows, is_header)
@@ -85,7 +88,7 @@ def delimited_grid(path: PathLike, text: str, is_header: IsHeader) -> list[Row]:
         width = len(rows[start]) if rows else 0
         candidates.append((found is not None, width, separator, start))
     _, width, separator, start = max(candidates, key=lambda candidate: candidate[:2])
-    if width == 1:
+    if width == 1 and not is_from_r:
         separator = "\t"  # the commas of a lone column belong to its text
     header: Row = next(islice(_split(text[:200_000], separator), start, None), [])
     spaced = any(cell.startswith(" ") for cell in header[1:])
@@ -103,14 +106,16 @@ def workbook_grid(path: PathLike, is_header: IsHeader) -> list[Row]:
             check_size(path, sum(part.file_size for part in zipfile.ZipFile(content).infolist()))
         content.seek(0)
         book = CalamineWorkbook.from_filelike(content)
-        sheets = [book.get_sheet_by_name(name).to_python() for name in book.sheet_names]
+        sheets = {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
     except (CalamineError, zipfile.BadZipFile) as error:
         raise LexpectError(f"{path} is not a readable workbook; save it again.") from error
-    for rows in sheets:
-        start = _find_header(rows[:_HEADER_SEARCH_ROWS], is_header)
-        if start is not None:
-            return _rectangle(path, rows, start)
-    rows = max(sheets, key=len, default=[])
+    starts = {n: _find_header(rows[:_HEADER_SEARCH_ROWS], is_header) for n, rows in sheets.items()}
+    if fitting := [(name, start) for name, start in starts.items() if start is not None]:
+        (name, start), *others = fitting
+        if others:
+            notice(f"Only sheet {name!r} of {path} is read, and not {others[0][0]!r}.")
+        return _rectangle(path, sheets[name], start)
+    rows = max(sheets.values(), key=len, default=[])
     return _rectangle(path, rows, _likeliest_header(rows[:_HEADER_SEARCH_ROWS]))
 
 

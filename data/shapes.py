@@ -11,7 +11,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from . import limits
-from .errors import LexpectError
+from .errors import LexpectError, notice
+from .grids import column_key
 from .tables import Columns, Table, TableSource, check_rows, read_table
 
 Source: TypeAlias = TableSource | Iterable[str]
@@ -20,6 +21,7 @@ Shape = Literal["sentence", "position", "target", "word"]
 Indices = NDArray[np.intp]
 
 SHAPE_COLUMNS = (("sentence",), ("prime", "target"), ("context", "target"), ("word",))
+_GROUP_NAMES = ("item", "story", "text", "sentenceid", "trial", "passage", "document", "article")
 _FILE_NAME = re.compile(r"\.(csv|tsv|txt|xlsx?|ods|parquet|json)(\.(gz|xz|zst))?\Z", re.IGNORECASE)
 
 
@@ -92,7 +94,11 @@ def table_source(source: Source | None, file: TableSource | None) -> TableSource
         raise LexpectError("Give either text to read or a table (--file), and not both.")
     if isinstance(source, pd.DataFrame | os.PathLike):
         return source
+    if isinstance(source, Mapping):
+        return pd.DataFrame(source)
     texts = [source] if isinstance(source, str) else list(source)
+    if not all(map(pd.api.types.is_scalar, texts)):
+        raise LexpectError("Give each text as one string, with spaces between its words.")
     if len(texts) == 1 and names_a_file(texts[0]):
         return texts[0]
     return pd.DataFrame({"sentence": texts})
@@ -104,6 +110,7 @@ def stimuli_of(table: Table, group: str | None = None, apart: Sequence[str] = ()
     Rows that differ in a column of `apart` do not share a passage.
     """
     shape = _shape(table, group)
+    _notice_unread(table, shape, group)
     if shape == "word":
         return _running_text(table, group)
     roles = [_context_role(table), "target"] if shape == "target" else ["sentence"]
@@ -131,6 +138,7 @@ def stimuli_of(table: Table, group: str | None = None, apart: Sequence[str] = ()
     else:
         position = table.numbers("position")
         _check_positions(table, position)
+        _check_first_position(table, position, [passages[i] for i in passage])
         notes = np.select(
             [np.isnan(position), position > length],
             ["the position is empty", "the position is past the end of the sentence"],
@@ -164,7 +172,41 @@ def _shape(table: Table, group: str | None) -> Shape:
         return "sentence"
     if has("word"):
         return "word"
-    raise table.lacks("a column 'sentence', or 'word', or 'target' with 'prime' or 'context'")
+    raise table.lacks(
+        "a column 'sentence', or 'word', or 'target' with 'prime' or 'context'", "sentence"
+    )
+
+
+def _notice_unread(table: Table, shape: Shape, group: str | None) -> None:
+    """Columns that the user may expect to matter, and that this shape passes over."""
+    names = {column_key(name): name for name in table.frame.columns}
+    if shape == "word" and group is None:
+        for name in filter(None, map(names.get, _GROUP_NAMES)):
+            if table.frame[name].nunique() > 1:
+                return notice(f"The words are read as one text; --group {name} would part them.")
+    unread = {"sentence": ("context", "target"), "position": ("context",)}.get(shape, ())
+    for name in filter(None, map(names.get, unread)):
+        if name not in table.columns.values():
+            notice(
+                f"Only 'sentence' is read, and not {name!r}; see the table shapes in the manual."
+            )
+
+
+def _check_first_position(
+    table: Table, position: NDArray[np.float64], sentences: Sequence[Sequence[str]]
+) -> None:
+    """Positions that count from 0 show in a column with the words that they mean."""
+    for role in filter(table.find, ("word", "target")):
+        matches = [0, 0]
+        for place, words, typed in zip(position, sentences, table.texts(role), strict=True):
+            for shift in (0, 1):
+                if place + shift <= len(words):
+                    matches[shift] += column_key(words[int(place) + shift - 1]) == column_key(typed)
+        if matches[1] > 2 * matches[0] and matches[1] > len(table) / 2:
+            raise LexpectError(
+                f"In {table.name}, '{table.label(role)}' holds the word after the one at "
+                "'position'. Positions count from 1, so add 1 to them."
+            )
 
 
 def _context_role(table: Table) -> str:

@@ -21,6 +21,8 @@ Columns = Mapping[str, str] | None
 """The user's own name for each column that a command asks for."""
 
 MISSING_NUMBERS = ("", "na", "nan", "n/a", "#n/a", "null", "none", ".")
+_ROLES = {"sentence", "position", "prime", "context", "target", "word", "item", "condition"}
+_ROLES |= {"verb", "noun", "word1", "word2", "passage", "probe"}
 READ_AS_TEXT = "lexpect_read_as_text"
 """Key in `DataFrame.attrs`: the columns whose numbers are still spelt as in their file."""
 
@@ -54,15 +56,13 @@ class Table:
         """As `find`, but a missing column is an error that lists those found."""
         label = self.find(role)
         if label is None:
-            raise self.lacks(f"a column '{self.columns.get(role, role)}'")
+            raise self.lacks(f"a column '{self.columns.get(role, role)}'", role)
         return label
 
-    def lacks(self, what: str) -> LexpectError:
+    def lacks(self, what: str, role: str = "") -> LexpectError:
         found = ", ".join(str(name)[:40] for name in self.frame.columns[:40])
-        return LexpectError(
-            f"{self.name} needs {what}. Its columns are: {found}. "
-            "To use one under another name, give --column ROLE=NAME."
-        )
+        hint = f" To use one of them, give --column {role}=NAME." if role in _ROLES else ""
+        return LexpectError(f"{self.name} needs {what}. Its columns are: {found}.{hint}")
 
     def texts(self, role: str) -> list[str]:
         """A column as text without outer spaces; an empty cell is ''."""
@@ -78,6 +78,8 @@ class Table:
         codes, cells = pd.factorize(np.array(self.texts(role), dtype=object))
         spelt = pd.Series([normalise(cell).lower() for cell in cells], dtype=str)
         missing = spelt.isin(MISSING_NUMBERS).to_numpy()
+        if spelt[~missing].str.endswith("%").all():
+            spelt = spelt.str.rstrip("% ")
         values = pd.to_numeric(self._decimal_points(spelt, role), errors="coerce").to_numpy(float)
         bad = np.flatnonzero(~np.isfinite(values) & ~missing)
         if len(bad):
@@ -114,7 +116,9 @@ class Table:
         self, results: Mapping[str, Any], rows: NDArray[np.intp] | None = None
     ) -> pd.DataFrame:
         """The table (or these rows of it) and new columns, prefixed where a name is taken."""
-        frame = self.frame if rows is None else self.frame.iloc[rows].reset_index(drop=True)
+        frame = self.frame
+        if rows is not None and not np.array_equal(rows, np.arange(len(frame))):
+            frame = frame.iloc[rows].reset_index(drop=True)
         taken = {str(name) for name in frame.columns}
         added = {}
         for name, values in results.items():
@@ -150,7 +154,9 @@ def read_table(
         table = _read_file(source, needs, columns, lines_as)
     else:
         raise LexpectError(f"Expected a DataFrame or a file name, not {type(source).__name__}.")
-    for role in columns:
+    for role, name in columns.items():
+        if name in _ROLES and role not in _ROLES:
+            raise LexpectError(f"The role comes first: --column {name}={role}.")
         table.label(role)
     check_rows(table.name, len(table))
     if not len(table):
@@ -188,7 +194,7 @@ def _read_file(
 def _has_header(text: str, is_header: IsHeader) -> bool:
     """Prose has commas too, so they separate columns only on a file's first line."""
     lines = text[:20_000].strip().splitlines()[:20]
-    rows = [re.split("[,;]", line) for line in lines[:1]]
+    rows = [re.split('[,;]|" "', line) for line in lines[:1]]
     rows += [line.split("\t") for line in lines if "\t" in line]
     return any(is_header({column_key(cell) for cell in row}) for row in rows) and len(lines) > 1
 

@@ -96,6 +96,12 @@ def _family(response: Floats, name: str, family: str | None, notices: list[str])
         raise LexpectError(f"There is no family {family!r}; use {', '.join(FAMILIES)}.")
     if family == "normal" or np.mean(response < 0) < 0.01:
         return family or "lognormal"
+    negative = response[response < 0]
+    if len(negative) > 1 and np.ptp(negative) == 0:
+        raise LexpectError(
+            f"'{name}' is {negative[0]:g} in {len(negative):,} rows and never otherwise negative. "
+            "If that means missing, leave those cells empty; if not, give --family normal."
+        )
     if family is not None:
         raise LexpectError(f"'{name}' has negative values, which {family} cannot. Use normal.")
     notices.append(f"'{name}' has negative values, so the family is normal.")
@@ -235,7 +241,9 @@ def _scale(response: Floats, family: str, name: str) -> Scale:
 def prepare_trials(stimuli: Stimuli, request: Request, word_columns: WordColumns) -> Trials:
     table, name, notices = stimuli.table, request.response_name(), list[str]()
     if stimuli.shape == "sentence":
-        raise table.lacks("a column 'position', to say which word of the sentence each row is for")
+        raise table.lacks(
+            "a column 'position', to say which word of the sentence each row is for", "position"
+        )
     if not (0 <= request.spillover <= 9 and 0 <= request.following <= 9):
         raise LexpectError("spillover and following must be between 0 and 9 words.")
     response, rows = table.numbers(name), _Rows(stimuli.notes)

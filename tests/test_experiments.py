@@ -67,6 +67,13 @@ def test_a_critical_position_overrides_the_models():
     assert set(regions.query("region == 'critical'")["text"]) == {"keys"}
 
 
+def test_a_filler_is_left_out_with_a_notice():
+    filler = pd.DataFrame([{"item": "99", "condition": "filler", "sentence": "It rained."}])
+    with pytest.warns(lexpect.LexpectNotice, match="not aligned .1.: 99"):
+        effects = lexpect.parse(pd.concat([SENTENCES, filler]), by="effect")
+    pd.testing.assert_frame_equal(effects, lexpect.parse(SENTENCES, by="effect"))
+
+
 def suite(formula):
     def conditions(rows):
         for _, name, *texts in rows.itertuples(index=False):

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from python_calamine import CalamineWorkbook
 
-from lexpect import LexpectError
+from lexpect import LexpectError, LexpectNotice
 from lexpect.data import limits
 from lexpect.data.atomic import atomic_path
 from lexpect.data.shapes import read_stimuli
@@ -28,6 +28,9 @@ SAVED = {
     ).encode(),
     "r_write_table": (
         "id\tprime\ttarget\trt\n1\t007\tcafé\tnull\t512.5\n2\t008\tNA\ttrue\tNA\n"
+    ).encode(),
+    "r_defaults": (
+        '"id" "prime" "target" "rt"\n"1" "007" "café" "null" 512.5\n"2" "008" "NA" "true" NA\n'
     ).encode(),
     "separator_line": ("sep=;\n" + CLEAN.replace(",", ";")).encode(),
 }
@@ -96,6 +99,23 @@ def test_each_shape_gives_each_row_its_word_and_context():
     text = {"word": list("bxay"), "story": [1, 2, 1, 2], "position": [2, 1, 1, 2]}
     assert words_of_rows(text, group="story") == ["a b", "x", "a", "x y"]
     assert words_of_rows({"Stimulus": ["a"]}, columns={"sentence": "stimulus"}) == ["a"]
+
+
+def test_positions_that_count_from_zero_are_refused():
+    with pytest.raises(LexpectError, match="add 1"):
+        words_of_rows({"sentence": "a b c.", "position": [1, 2], "word": ["b", "c"]})
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ({"word": ["a", "b"], "Item": [1, 2]}, "--group Item"),
+        ({"sentence": ["a"], "context": ["b"]}, "not 'context'"),
+    ],
+)
+def test_a_column_that_is_passed_over_gets_a_notice(table, message):
+    with pytest.warns(LexpectNotice, match=message):
+        read_stimuli(table)
 
 
 def test_cells_do_not_run_as_formulas(tmp_path):

@@ -11,16 +11,16 @@ pytestmark = pytest.mark.filterwarnings("ignore::lexpect.LexpectNotice")
 
 @pytest.mark.parametrize(("suite", "least"), [("mvrr", 27), ("npz_ambig", 22), ("npz_obj", 24)])
 def test_syntaxgym(human_data, suite, least):
-    assert accuracy.suite_passes(human_data, suite).sum() >= least
+    assert accuracy.suite_passes(suite).sum() >= least
 
 
 def test_sap_effects_and_final_readings(human_data):
-    items = accuracy.sap_items(human_data)
+    items = accuracy.sap_items()
     effects = items.groupby("construction")["effect"].mean()
     assert (items["effect"] > 0).mean() >= 0.9
     assert min(effects["MVRR"], effects["NPZ"]) > effects["NPS"] + 1
     assert items["leads_two_on"].mean() >= 0.85
-    in_suite = accuracy.suite_relatives(human_data)["p_rr"] > 0.5
+    in_suite = accuracy.suite_relatives()["p_rr"] > 0.5
     assert np.mean([*items.query("construction == 'MVRR'")["wins"], *in_suite]) >= 0.9
 
 
@@ -30,7 +30,7 @@ def test_every_filler_word_has_a_surprisal(human_data):
 
 
 def test_thematic_fit_follows_ratings(human_data):
-    assert accuracy.pado_correlation(human_data)[0] >= 0.5
+    assert accuracy.pado_correlation()[0] >= 0.5
 
 
 @pytest.mark.slow

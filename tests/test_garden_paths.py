@@ -20,7 +20,12 @@ def test_only_raced_is_over_the_threshold_before_the_main_verb():
     table = lexpect.parse([HORSE.format(verb) for verb in ("raced", "carried", "found")])
     raced, carried, found = table.query("word == 'barn'")["mv_rr_ratio"]
     assert raced > 5 > max(carried, found)
-    assert table.query("word == 'fell.'")["p_rr"].min() > 0.5
+    sentences = pd.DataFrame({"sentence": table["sentence"].unique()}, index=[7, 8, 9])
+    verdicts = lexpect.parse(sentences, by="sentence")
+    assert verdicts["garden_path"].to_dict() == {7: True, 8: False, 9: False}
+    assert set(verdicts["disambiguating_word"]) == {"fell."} and set(verdicts["final_reading"]) == {
+        "RR"
+    }
 
 
 def test_paper_preset_prunes_the_relative_at_raced_only():

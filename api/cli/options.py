@@ -45,13 +45,15 @@ def assignments(pairs: Sequence[str] | None) -> dict[str, str]:
     """Repeated NAME=VALUE options as a dictionary."""
     for pair in pairs or ():
         if "=" not in pair:
-            raise LexpectError(f"Expected NAME=VALUE, not {pair!r}.")
+            raise LexpectError(f"Expected two parts joined by =, not {pair!r}.")
     split = (pair.split("=", 1) for pair in pairs or ())
     return {name.strip(): value.strip() for name, value in split}
 
 
 def emit(
-    function: Callable[..., "pd.DataFrame"], options: dict[str, Any], shown: Sequence[str] = ()
+    function: Callable[..., "pd.DataFrame"],
+    options: dict[str, Any],
+    shown: Sequence[str] | Callable[["pd.DataFrame"], Sequence[str]] = (),
 ) -> "pd.DataFrame":
     """Call a public function with a command's options: a table for a terminal, CSV for a pipe.
 
@@ -60,7 +62,8 @@ def emit(
     if "columns" in options:
         options["columns"] = assignments(options["columns"])
     if options["output"] is None and sys.stdout.isatty():
-        print_table(frame := function(**options), shown)
+        frame = function(**options)
+        print_table(frame, shown(frame) if callable(shown) else shown)
         return frame
     return function(**options | {"output": str(options["output"] or "-")})
 

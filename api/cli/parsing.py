@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from ..data.errors import LexpectError
+from ..data.errors import LexpectError, notice
 from .options import (
     Columns,
     File,
@@ -27,10 +27,6 @@ app = typer.Typer()
 lexicon_app = typer.Typer(no_args_is_help=True)
 app.add_typer(lexicon_app, name="lexicon", help="Verb counts and thematic fit; build your own.")
 
-_MAIN_COLUMNS = (
-    *("word", "target", "text", "surprisal_bits", "p_mv", "p_rr", "mv_rr_ratio"),
-    *("mv_rr_ratio_low", "mv_rr_ratio_high", "np_s_ratio", "np_z_ratio", "pruned"),
-)
 _VERDICT_COLUMNS = (
     "text",
     "garden_path",
@@ -57,6 +53,18 @@ Leak = Annotated[float, Option(help="The probability that a reading holds unsupp
 Lexicon = Annotated[Path | None, Option(help="A lexicon from 'lexpect lexicon build'.")]
 Grammar = Annotated[Path | None, Option(help="A grammar as 'lexpect lexicon grammar' writes it.")]
 Norms = Annotated[Path | None, Option(help="A table of your tense, frame and role norms.")]
+
+
+def _main_columns(frame: Any) -> list[str]:
+    """An ambiguity is shown if its second reading is ever in the running; else MV/RR is."""
+    rivals = {"mv_rr": "p_rr", "np_s": "np_s_p_s", "np_z": "np_z_p_z"}
+    keys = [
+        key
+        for key, rival in rivals.items()
+        if frame.filter(regex=f"^(lexpect_)*{rival}$").iloc[:, -1].max() > 0.3
+    ]
+    ratios = [f"{key}_ratio{end}" for key in keys or ["mv_rr"] for end in ("", "_low", "_high")]
+    return ["word", "target", "text", "surprisal_bits", "p_mv", "p_rr", *ratios, "pruned"]
 
 
 def _numbers(pairs: Sequence[str] | None) -> dict[str, float]:
@@ -94,7 +102,9 @@ def parse(
     options: dict[str, Any] = locals() | {"sentences": sentences or None}
     from .. import parsing
 
-    shown = {By.word: _MAIN_COLUMNS, By.sentence: _VERDICT_COLUMNS}.get(by, ())
+    if len(sentences or ()) > 2 and not any(" " in text for text in sentences or ()):
+        notice("Each word is read as a sentence of its own; put quotes around a sentence.")
+    shown: Any = {By.word: _main_columns, By.sentence: _VERDICT_COLUMNS}.get(by, ())
     emit(parsing.parse, options | {"inhibition": _numbers(inhibition)}, shown)
 
 
