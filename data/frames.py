@@ -16,6 +16,7 @@ ACTIVE_FRAMES = {
     "ditransitive": "agent",  # gave her a book
     "that_clause": "agent",  # said that it fell
     "bare_clause": "agent",  # said it fell
+    "particle_clause": "agent",  # found out that it fell
     "wh_clause": "agent",  # asked who fell
     "object_clause": "agent",  # told her that it fell
     "infinitive": "sole",  # tried to go
@@ -40,7 +41,7 @@ OBJECT_FRAMES = (
     "ditransitive",
     *(frame for frame in ACTIVE_FRAMES if "object" in frame),
 )
-CLAUSE_FRAMES = ("that_clause", "bare_clause")
+CLAUSE_FRAMES = ("that_clause", "bare_clause", "particle_clause")
 ROLES = ("agent", "sole", "patient", "recipient")
 
 ATTACHMENTS = (

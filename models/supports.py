@@ -14,7 +14,7 @@ from .roles import PATIENT, PERSON, PERSONS, RECIPIENT, RoleModel
 from .verb_frames import ACTIVE, PARTICIPLE, PASSIVE, PAST, Floats, transitivity
 
 PAPER_SYNTACTIC_RATIO = 2.4
-"""Reconstructed. The paper's text puts it under 4.1; 'found' stays under 5 only below 2.5."""
+"""Reconstructed. The paper's text puts it under 4.1; 'found' stays under 5 only below 2.45."""
 LEAST_SUPPORT = 1e-14
 """What a source gives a state that it rules out, so that ratios stay finite."""
 _RULED_OUT = 1e4

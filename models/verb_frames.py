@@ -26,6 +26,7 @@ _NOISE_AND_FLOOR = {
     "ditransitive": (0.002, 0.0),
     "that_clause": (0.004, 1e-5),
     "bare_clause": (0.002, 1e-7),
+    "particle_clause": (0.005, 1e-7),
     "wh_clause": (0.02, 1e-5),
     "object_clause": (0.03, 1e-7),
     "infinitive": (0.03, 1e-5),

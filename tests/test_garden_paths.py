@@ -57,6 +57,7 @@ def test_paper_preset_multiplies_table_one():
         (HORSE.format("raced"), "MV/RR", "RR", "fell."),
         ("The tenant handed the keys disappeared.", "MV/RR", "RR", "disappeared."),
         ("The tenant accepted the offer was fair.", "NP/S", "S", "was"),
+        ("The tenant found out the offer was fair.", "NP/S", "S", "was"),
         ("While the tenant cooked the rice fell on the floor.", "NP/Z", "Z", "fell"),
         ("It rained. Anna's old friend handed the keys wept.", "MV/RR", "RR", "wept."),
     ],
