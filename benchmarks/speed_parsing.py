@@ -18,7 +18,7 @@ from .timing import Row, time_command, time_program, time_python
 
 HORSE = "The horse raced past the barn fell."
 _SENTENCE = re.compile(r"(?<![^.!?] )(?<!\S)[A-Z][^.!?\n]+[.!?](?!\S)")
-_QUERIES, _PEER_QUERIES = 200_000, 500
+_QUERIES, _BATCH, _PEER_QUERIES = 100_000, 2000, 500
 
 
 def corpus_sentences(corpus: Path, count: int) -> list[str]:
@@ -50,12 +50,10 @@ def _own_queries() -> Callable[[], object]:
     from lexpect.models.supports import Supports
 
     engine = engine_for()
-    network, tables = (
-        engine.networks[0],
-        np.random.default_rng(0).random((4, len(engine.states), _QUERIES)),
-    )
-    tables[0] /= tables[0].sum(axis=0)
-    return lambda: network.by_reading(network.state_weights(Supports(*tables)))
+    network, random = engine.networks[0], np.random.default_rng(0)
+    batches = random.random((_QUERIES // _BATCH, 4, len(engine.states), _BATCH))
+    batches[:, 0] /= batches[:, 0].sum(axis=1, keepdims=True)
+    return lambda: [network.by_reading(network.state_weights(Supports(*b))) for b in batches]
 
 
 def _pyagrum_queries(path: Path) -> Callable[[], object]:
@@ -100,11 +98,15 @@ def rows(corpus: Path, scratch: Path) -> Iterator[Row]:
     words = " ".join(many[:100]).split()
     yield Row("`Reader`, a word at a time", time_python(_reading, words), len(words), "words")
 
-    lexpect.network("The horse raced past", output=scratch / "network.bif")
+    yield Row(
+        "`network`", time_command("network", "The horse raced", "-o", scratch / "network.bif")
+    )
     peer = Row(
         "pyAgrum", time_python(_pyagrum_queries, scratch / "network.bif"), _PEER_QUERIES, "queries"
     )
-    yield Row("network queries, in a batch", time_python(_own_queries), _QUERIES, "queries", peer)
+    yield Row(
+        "network queries, 2,000 a batch", time_python(_own_queries), _QUERIES, "queries", peer
+    )
     yield Row(
         "`lexicon roles`, one pair, command",
         time_command("lexicon", "roles", "chase", "dog", runs=2),

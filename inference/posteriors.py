@@ -12,7 +12,7 @@ from ..models.supports import Supports
 from .contraction import Contraction
 from .grammar_tables import Floats
 
-_CHUNK = 512  # rows whose tables fit in the processor's cache
+_CHUNK = 1024  # rows whose tables fit in the processor's cache
 
 
 class CompiledNetwork:

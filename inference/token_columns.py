@@ -1,6 +1,7 @@
 """Posteriors, their explanation and uncertainty, and surprisal, for a batch of tokens."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -153,30 +154,44 @@ def _intervals(
     is_gone: NDArray[np.bool_],
 ) -> Columns:
     settings, key = engine.settings, network.layout.ambiguity.key
-    values = np.full((4, len(situations)), np.nan)
-    drawn_for, factors = None, (np.ones((1, 1)), np.ones((1, 1)))
-    for row in np.flatnonzero(~is_gone).tolist():
-        situation = situations[row]
-        if situation != drawn_for:
-            drawn_for, factors = situation, (np.ones((1, 1)), np.ones((1, 1)))
-            if situation.arguments is not None:
-                factors = engine.supports.draw_factors(
-                    situation.arguments,
-                    situation.role_origin != "counted",
-                    settings.draws,
-                    settings.seed,
-                )
-        prior, words, lexical, thematic = (part[:, row, None] for part in supports)
-        lexical, thematic = lexical * factors[0], thematic * factors[1]
-        parts = prior, words, lexical / lexical.max(axis=0), thematic / thematic.max(axis=0)
-        ratios = np.exp2(
-            network.log2_ratio(network.state_weights(Supports(*np.broadcast_arrays(*parts))))
+    values, tail = np.full((4, len(situations)), np.nan), (1 - INTERVAL) / 2
+
+    def case(row: int) -> tuple[Situation, bytes]:
+        return situations[row], supports.prior[:, row].tobytes()
+
+    for (situation, _), alike in groupby(np.flatnonzero(~is_gone).tolist(), case):
+        rows = list(alike)
+        ratios = _drawn_ratios(
+            engine, network, Supports(*(s[:, rows] for s in supports)), situation
         )
-        tail = (1 - INTERVAL) / 2
-        values[:2, row] = np.quantile(ratios, [tail, 1 - tail], method="inverted_cdf")
-        values[2:, row] = np.mean(
-            [ratios >= settings.threshold, ratios <= 1 / settings.threshold], axis=1
-        )
+        values[:2, rows] = np.quantile(ratios, [tail, 1 - tail], axis=1, method="inverted_cdf")
+        passes = ratios >= settings.threshold, ratios <= 1 / settings.threshold
+        values[2:, rows] = np.mean(passes, axis=2)
     values[:, np.isnan(values[0])] = np.nan
     names = ("ratio_low", "ratio_high", "p_over_threshold", "p_under_threshold")
     return {f"{key}_{name}": column for name, column in zip(names, values, strict=True)}
+
+
+def _drawn_ratios(
+    engine: Engine, network: "CompiledNetwork", supports: Supports, situation: Situation
+) -> Floats:
+    """[row, draw], for rows that differ only in the words after the verb."""
+    prior, _, lexical, thematic = (part[:, :1] for part in supports)
+    if situation.arguments is not None:
+        is_normed, settings = situation.role_origin != "counted", engine.settings
+        factors = engine.supports.draw_factors(
+            situation.arguments, is_normed, settings.draws, settings.seed
+        )
+        lexical, thematic = lexical * factors[0], thematic * factors[1]
+    lexical, thematic = lexical / lexical.max(axis=0), thematic / thematic.max(axis=0)
+    # A state's weight is linear in the words' likelihood, so its two ends serve every row.
+    unfit, fit = (
+        network.state_weights(Supports(*np.broadcast_arrays(prior, end, lexical, thematic)))
+        for end in (0.0, 1.0)
+    )
+    first, second, _ = (
+        supports.words[states].T @ (fit - unfit)[states] + unfit[states].sum(axis=0)
+        for states in network.layout.members.values()
+    )
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.asarray(first / second)
