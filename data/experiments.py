@@ -105,12 +105,18 @@ def marked_words(stimuli: Stimuli, role: str) -> list[int | None]:
         passages = stimuli.passage_of_rows()
         rows = np.flatnonzero(~np.isnan(positions) & (passages >= 0))
         for row, passage, position in zip(
-            stimuli.rows[rows].tolist(), passages[rows].tolist(), positions[rows], strict=True
+            stimuli.rows[rows].tolist(),
+            passages[rows].tolist(),
+            positions[rows].tolist(),
+            strict=True,
         ):
-            if position < 1 or position % 1 or marked[passage] not in (None, position - 1):
+            cells = stimuli.words[stimuli.starts[passage] : stimuli.starts[passage + 1]]
+            is_known = marked[passage] == position - 1
+            is_word = is_known or position in range(1, len(" ".join(cells).split()) + 1)
+            if not is_word or marked[passage] not in (None, position - 1):
                 raise LexpectError(
                     f"{stimuli.table.name}, data row {row + 1}: {role} is {position:g}, but must "
-                    "be one whole number for the sentence, counting words from 1."
+                    "be the number of one of the sentence's words, counting from 1."
                 )
             marked[passage] = int(position) - 1
     return marked

@@ -59,6 +59,7 @@ class LexiconCounts:
     """[noun, latent class]: P(class | noun)."""
 
 
+_CATEGORIES = {"forms": FORMS, "frames": FRAMES, "roles": ROLES}
 _STRINGS = ("words", "classes", "verbs", "nouns", "rules")
 
 
@@ -67,12 +68,13 @@ def save_lexicon(counts: LexiconCounts, path: PathLike) -> None:
         name: pack_strings(value) if name in _STRINGS else value
         for name, value in vars(counts).items()
     }
-    header = {"forms": FORMS, "frames": FRAMES, "roles": ROLES}
-    save_archive(path, "lexicon", FORMAT, header, arrays, zipfile.ZIP_DEFLATED)
+    save_archive(path, "lexicon", FORMAT, _CATEGORIES, arrays, zipfile.ZIP_DEFLATED)
 
 
 def load_lexicon(path: PathLike | None = None) -> LexiconCounts:
-    with open_archive(path or BUNDLED_LEXICON, "lexicon", FORMAT) as (_, arrays):
+    with open_archive(path or BUNDLED_LEXICON, "lexicon", FORMAT) as (header, arrays):
+        if {name: tuple(header[name]) for name in _CATEGORIES} != _CATEGORIES:
+            raise ValueError  # changing a category needs a new FORMAT, and a migration here
         values: dict[str, Any] = {part.name: arrays[part.name] for part in fields(LexiconCounts)}
         values.update({name: unpack_strings(values[name]) for name in _STRINGS})
         return LexiconCounts(**values)

@@ -14,10 +14,11 @@ from ..data.progress import Progress, silent
 from ..data.sentence_tokens import ends_sentence, split_word
 from .engine import Engine
 from .evidence import Evidence, gather
-from .token_columns import Columns, token_columns
+from .token_columns import Columns, probability_column, token_columns
 from .tracking import Sentence
 
 _BATCH_WORDS = 2000
+_RULED_OUT = 1e-10
 Tokens = tuple[str, ...]
 """One word's."""
 
@@ -120,7 +121,9 @@ def annotated(engine: Engine, columns: Columns) -> Columns:
         is_undefined = np.isnan(columns[f"{ambiguity.key}_ratio"])
         has_verb = columns[f"{ambiguity.key}_verb"] != ""
         reasons[f"no {ambiguity.label} verb yet"] = is_undefined & ~has_verb
-        reasons[f"neither {ambiguity.label} reading is possible"] = is_undefined & has_verb
+        either = sum(columns[probability_column(ambiguity, name)] for name in ambiguity.names[:2])
+        is_ruled_out = is_undefined | (either < _RULED_OUT)
+        reasons[f"neither {ambiguity.label} reading is possible"] = is_ruled_out & has_verb
     flags, texts = np.array(list(reasons.values())), np.array(list(reasons))
     codes = np.exp2(np.arange(len(flags))) @ flags
     _, examples, kind = np.unique(codes, return_index=True, return_inverse=True)

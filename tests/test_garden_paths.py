@@ -160,6 +160,9 @@ def test_verb_position_names_another_verb():
     found, named = lexpect.parse(table).itertuples()
     assert (found.mv_rr_verb, named.mv_rr_verb, named.mv_rr_noun) == ("said", "raced", "horse")
     assert found.p_mv > 0.5 and named.p_rr > 0.5
+    assert "neither MV/RR" in lexpect.parse(table.assign(verb_position=4))["note"][0]
+    with pytest.raises(lexpect.LexpectError, match="verb_position is 11"):
+        lexpect.parse(table.assign(verb_position=11))
 
 
 def test_a_further_ambiguity_is_a_declaration():
