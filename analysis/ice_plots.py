@@ -60,7 +60,7 @@ def _by_target(stimuli: Stimuli, values: Values, targets: NDArray[Any]) -> Figur
     figure = Figure((8, 1.3 + 0.3 * len(targets)))
     axes, places = figure.subplots(), np.arange(len(targets))
     _draw_words(axes, places, values, targets, "horizontal")
-    firsts = stimuli.starts[np.searchsorted(stimuli.starts, targets, "right") - 1]
+    firsts = stimuli.starts[stimuli.passage_of(targets)]
     labels = [
         f"{_ending(stimuli.words[first:target])} → {stimuli.words[target][:20]}"
         for first, target in zip(firsts, targets, strict=True)

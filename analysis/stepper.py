@@ -4,8 +4,6 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from ..data.atomic import PathLike
 from ..data.experiments import VERB_POSITION, marked_words
 from ..data.shapes import Stimuli
@@ -26,7 +24,7 @@ def write_stepper(
     settings, words, pages = engine.settings, stimuli.words, []
     named_words = marked_words(stimuli, VERB_POSITION)
     for span in spans:
-        passage = np.searchsorted(stimuli.starts, span.start, side="right") - 1
+        passage = stimuli.passage_of(span.start)
         named = named_words[passage]
         if named is not None:
             named -= len(" ".join(words[stimuli.starts[passage] : span.start]).split())

@@ -99,7 +99,7 @@ def _summary(stimuli: Stimuli, columns: Columns, span: range, settings: Settings
     }
     if (word := verdict.disambiguating) is None:
         return row
-    passage_start = stimuli.starts[np.searchsorted(stimuli.starts, word, side="right") - 1]
+    passage_start = stimuli.starts[stimuli.passage_of(word)]
     return row | {
         "disambiguating_position": word - passage_start + 1,
         "disambiguating_word": stimuli.words[word],

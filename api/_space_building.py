@@ -49,7 +49,7 @@ def build(
     from .data.space_building import BuildSettings, build_space
     from .data.workers import dask_workers, local_workers
 
-    files = find_files([corpus] if isinstance(corpus, str | os.PathLike) else corpus)
+    files = find_files(corpus)
     check_output(output, [function_words, *(file.path for file in files)])
     check_range("window", window, 1, limits.WINDOW_WORDS)
     check_range("dimensions", dimensions, 1, limits.CONTEXT_WORDS)

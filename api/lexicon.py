@@ -100,8 +100,7 @@ def build(
     from .models.grammar import estimate_grammar
     from .models.roles import with_latent_classes
 
-    names = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
-    files = [file.path for file in find_files(names)]
+    files = [file.path for file in find_files(corpus)]
     check_outputs([files], others=[output])
     check_weights(weights or {}, files)
     workers = max(workers or os.cpu_count() or 1, 1)

@@ -35,10 +35,11 @@ class CorpusFile:
         return fnmatch(self.path.name, pattern) or fnmatch(self.genre, pattern)
 
 
-def find_files(corpus: Sequence[PathLike]) -> list[CorpusFile]:
+def find_files(corpus: PathLike | Sequence[PathLike]) -> list[CorpusFile]:
     """The files that these names, folders and glob patterns stand for, each once."""
     found: dict[Path, CorpusFile] = {}
-    for entry in map(os.path.expanduser, corpus):
+    entries = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
+    for entry in map(os.path.expanduser, entries):
         names = [entry] if os.path.exists(entry) else sorted(glob.glob(entry, recursive=True))
         files = [file for name in names for file in _files_at(Path(name))]
         if not files:

@@ -42,9 +42,13 @@ class Stimuli:
     notes: NDArray[np.object_]
     """For each output row, why it has no word, or ''."""
 
+    def passage_of(self, words: int | Indices) -> Any:
+        """The passage that holds each of these indices into `words`."""
+        return np.searchsorted(self.starts, words, side="right") - 1
+
     def passage_of_rows(self) -> Indices:
         """For each output row, its passage, or -1 if it has no word."""
-        return np.searchsorted(self.starts, self.targets, side="right") - 1
+        return self.passage_of(self.targets)
 
     def at_rows(self, values: Any) -> Any:
         """Values for each of `words`, as values for each output row; missing where it has none."""

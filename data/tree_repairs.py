@@ -114,7 +114,7 @@ def _without_hyphens(nodes: list[Node]) -> list[Node]:
                 if part is not whole:
                     _detach(part, part.head)
             whole.form = "".join(part.form for part in parts)
-            whole.lemma = "".join(p.lemma if p is whole else p.form.lower() for p in parts[-1:])
+            whole.lemma = whole.lemma if parts[-1] is whole else parts[-1].form.lower()
         kept.append(whole)
         start = end + 1
     return kept

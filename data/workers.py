@@ -1,4 +1,4 @@
-"""Where the tasks of counting run: in threads here, or on a Dask cluster."""
+"""Where the tasks of counting and parsing run: in threads here, or on a Dask cluster."""
 
 import os
 from collections import deque

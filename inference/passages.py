@@ -1,9 +1,7 @@
 """Reading passages word by word, one at a time or in batches, by the same steps."""
 
 import os
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +10,7 @@ from ..data import limits
 from ..data.errors import LexpectError
 from ..data.progress import Progress, silent
 from ..data.sentence_tokens import ends_sentence, split_word
+from ..data.workers import local_workers
 from .engine import Engine
 from .evidence import Evidence, gather
 from .token_columns import Columns, probability_column, token_columns
@@ -171,11 +170,11 @@ def read_passages(
         results.append(word_columns(engine, parsed))
         progress("Parsing words", sum(len(result["tokens"]) for result in results), total)
     ends = np.cumsum(cell_sizes, dtype=np.intp)
+    starts = ends - np.array(cell_sizes, np.intp)
     columns = {}
     for name in results[0]:
         values = np.concatenate([result[name] for result in results])
         is_summed = name in ("surprisal_bits", "tokens", "unknown_tokens", "starts_sentence")
-        starts = ends - np.array(cell_sizes, np.intp)
         columns[name] = (
             np.add.reduceat(values, starts, dtype=values.dtype) if is_summed else values[ends - 1]
         )
@@ -202,15 +201,5 @@ def _parse_in_threads(engine: Engine, batches: list[list[_Job]]) -> Iterator[Par
         return sentence
 
     # The parser releases the GIL but the steps around it do not, so more threads gain nothing.
-    workers = min(os.cpu_count() or 1, 4)
-    pool = ThreadPoolExecutor(workers)
-    ahead: deque[Future[Parsed]] = deque()
-    try:
-        for batch in batches:
-            ahead.append(pool.submit(Parsed.of, map(read, batch)))
-            if len(ahead) > 2 * workers:
-                yield ahead.popleft().result()
-        while ahead:
-            yield ahead.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with local_workers(min(os.cpu_count() or 1, 4)) as workers:
+        yield from workers.map(Parsed.of, ((map(read, batch),) for batch in batches))

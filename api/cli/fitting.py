@@ -3,11 +3,22 @@
 import sys
 import textwrap
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .options import Columns, Group, Output, Plot, Preset, PresetOption, Seed, assignments, emit
+from .options import (
+    Columns,
+    Group,
+    Output,
+    Plot,
+    Preset,
+    PresetOption,
+    Seed,
+    assignments,
+    emit,
+    option,
+)
 
 if TYPE_CHECKING:
     from ..analysis.fit_findings import Findings
@@ -24,52 +35,48 @@ Priors = Annotated[
 _SHOWN = ("parameter", "median", "lower", "upper", "r_hat", "ess_bulk", "unit", "note")
 
 
-def _help(text: str, **more: Any) -> Any:
-    return typer.Option(help=text, **more)
-
-
 @app.command(context_settings={"allow_extra_args": True})
 def fit(
     context: typer.Context,
-    data: Annotated[Path | None, _help("A table with one row a trial.")] = None,
+    data: Annotated[Path | None, option("A table with one row a trial.")] = None,
     text: Annotated[
-        list[str] | None, _help("Text files or folders, a blank line between documents.")
+        list[str] | None, option("Text files or folders, a blank line between documents.")
     ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Save the fit as .nc.")
     ] = None,
-    report: Annotated[Path | None, _help("Also write the report, as .html or .json.")] = None,
-    response: Annotated[str | None, _help("Trials: the column to be explained.")] = None,
+    report: Annotated[Path | None, option("Also write the report, as .html or .json.")] = None,
+    response: Annotated[str | None, option("Trials: the column to be explained.")] = None,
     family: Annotated[
         str | None,
-        _help("lognormal (the default, unless values are negative), shifted-lognormal or normal."),
+        option("lognormal (the default, unless values are negative), shifted-lognormal or normal."),
     ] = None,
     formula: Annotated[
         str | None,
-        _help("Terms beside ICE, as in R. [default: log_frequency + length + is_content]"),
+        option("Terms beside ICE, as in R. [default: log_frequency + length + is_content]"),
     ] = None,
-    item: Annotated[str | None, _help("The column that names items.")] = None,
-    subject: Annotated[str | None, _help("The column that names subjects.")] = None,
-    spillover: Annotated[int, _help("Add terms for this many words before each row's.")] = 0,
-    following: Annotated[int, _help("The same for words after it, for a region's sum.")] = 0,
-    gain: Annotated[bool, _help("--no-gain fits the baseline without context.")] = True,
-    slopes: Annotated[bool, _help("Give subjects and items their own slope of the gain.")] = True,
+    item: Annotated[str | None, option("The column that names items.")] = None,
+    subject: Annotated[str | None, option("The column that names subjects.")] = None,
+    spillover: Annotated[int, option("Add terms for this many words before each row's.")] = 0,
+    following: Annotated[int, option("The same for words after it, for a region's sum.")] = 0,
+    gain: Annotated[bool, option("--no-gain fits the baseline without context.")] = True,
+    slopes: Annotated[bool, option("Give subjects and items their own slope of the gain.")] = True,
     group: Group = None,
     columns: Columns = None,
-    log_likelihood: Annotated[bool, _help("Store it for each trial and draw, for ArviZ.")] = False,
-    by_group: Annotated[bool, _help("Text: also estimate each genre, file or folder.")] = False,
-    documents: Annotated[int, _help("Text: the most documents to use.")] = 200,
-    words: Annotated[int, _help("Text: the most content words to use, in all.")] = 40_000,
-    counts: Annotated[int, _help("Text: the most context counts to sample for a word.")] = 500,
-    space: Annotated[Path | None, _help("A space of your own.")] = None,
+    log_likelihood: Annotated[bool, option("Store it for each trial and draw, for ArviZ.")] = False,
+    by_group: Annotated[bool, option("Text: also estimate each genre, file or folder.")] = False,
+    documents: Annotated[int, option("Text: the most documents to use.")] = 200,
+    words: Annotated[int, option("Text: the most content words to use, in all.")] = 40_000,
+    counts: Annotated[int, option("Text: the most context counts to sample for a word.")] = 500,
+    space: Annotated[Path | None, option("A space of your own.")] = None,
     preset: PresetOption = Preset.default,
-    dimensions: Annotated[int | None, _help("How many of its context words to use.")] = None,
+    dimensions: Annotated[int | None, option("How many of its context words to use.")] = None,
     priors: Priors = None,
-    chains: Annotated[int, _help("They run side by side, one to a core.")] = 4,
-    warmup: Annotated[int, _help("Draws that tune each chain.")] = 500,
-    draws: Annotated[int, _help("Draws kept from each chain.")] = 1000,
+    chains: Annotated[int, option("They run side by side, one to a core.")] = 4,
+    warmup: Annotated[int, option("Draws that tune each chain.")] = 500,
+    draws: Annotated[int, option("Draws kept from each chain.")] = 1000,
     target_accept: Annotated[
-        float | None, _help("[default: 0.9, then 0.99 if it diverges]")
+        float | None, option("[default: 0.9, then 0.99 if it diverges]")
     ] = None,
     seed: Seed = 0,
 ) -> None:
@@ -90,8 +97,10 @@ def report(
         Path | None,
         typer.Option("--output", "-o", help="The report as .html or .json, or the draws as .csv."),
     ] = None,
-    figures: Annotated[Path | None, _help("A folder for the figures, as PDF files.")] = None,
-    all_draws: Annotated[bool, _help("With the draws of each document, subject and item.")] = False,
+    figures: Annotated[Path | None, option("A folder for the figures, as PDF files.")] = None,
+    all_draws: Annotated[
+        bool, option("With the draws of each document, subject and item.")
+    ] = False,
 ) -> None:
     """Say what a fit shows and whether to trust it."""
     from ..fitting import report_findings
@@ -140,7 +149,7 @@ def calibrate(
     model: Annotated[str, typer.Argument(help="'text' or 'behaviour'.")],
     output: Output = None,
     plot: Plot = None,
-    simulations: Annotated[int, _help("Data sets to simulate and fit.")] = 500,
+    simulations: Annotated[int, option("Data sets to simulate and fit.")] = 500,
     priors: Priors = None,
     seed: Seed = 0,
 ) -> None:

@@ -41,6 +41,10 @@ PresetOption = Annotated[Preset, typer.Option(help="'paper' gives the published 
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 
 
+def option(text: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, help=text, **more)
+
+
 def assignments(pairs: Sequence[str] | None) -> dict[str, str]:
     """Repeated NAME=VALUE options as a dictionary."""
     for pair in pairs or ():
@@ -48,6 +52,15 @@ def assignments(pairs: Sequence[str] | None) -> dict[str, str]:
             raise LexpectError(f"Expected two parts joined by =, not {pair!r}.")
     split = (pair.split("=", 1) for pair in pairs or ())
     return {name.strip(): value.strip() for name, value in split}
+
+
+def numbers(pairs: Sequence[str] | None, kind: type = float) -> dict[str, Any]:
+    """Repeated NAME=NUMBER options as a dictionary."""
+    values = assignments(pairs)
+    try:
+        return {name: kind(value) for name, value in values.items()}
+    except ValueError:
+        raise LexpectError(f"Expected NAME=NUMBER in each of: {' '.join(pairs or ())}") from None
 
 
 def emit(

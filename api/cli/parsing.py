@@ -1,6 +1,5 @@
 """`lexpect parse`, `lexpect network` and `lexpect lexicon`."""
 
-from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,7 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from ..data.errors import LexpectError, notice
+from ..data.errors import notice
 from .options import (
     Columns,
     File,
@@ -18,8 +17,8 @@ from .options import (
     Preset,
     PresetOption,
     Seed,
-    assignments,
     emit,
+    numbers,
     print_table,
 )
 
@@ -67,14 +66,6 @@ def _main_columns(frame: Any) -> list[str]:
     return ["word", "target", "text", "surprisal_bits", "p_mv", "p_rr", *ratios, "pruned"]
 
 
-def _numbers(pairs: Sequence[str] | None) -> dict[str, float]:
-    values = assignments(pairs)
-    try:
-        return {name: float(value) for name, value in values.items()}
-    except ValueError:
-        raise LexpectError(f"Expected NAME=NUMBER, not {' '.join(pairs or ())}.") from None
-
-
 @app.command()
 def parse(
     sentences: Annotated[list[str] | None, Argument(metavar="[SENTENCE]...")] = None,
@@ -105,7 +96,7 @@ def parse(
     if len(sentences or ()) > 2 and not any(" " in text for text in sentences or ()):
         notice("Each word is read as a sentence of its own; put quotes around a sentence.")
     shown: Any = {By.word: _main_columns, By.sentence: _VERDICT_COLUMNS}.get(by, ())
-    emit(parsing.parse, options | {"inhibition": _numbers(inhibition)}, shown)
+    emit(parsing.parse, options | {"inhibition": numbers(inhibition)}, shown)
 
 
 @app.command()
@@ -123,7 +114,7 @@ def network(
     norms: Norms = None,
 ) -> None:
     """Save a sentence's Bayesian network, for pyAgrum or pgmpy."""
-    options: dict[str, Any] = locals() | {"inhibition": _numbers(inhibition)}
+    options: dict[str, Any] = locals() | {"inhibition": numbers(inhibition)}
     from .. import parsing
 
     parsing.network(**options)
@@ -190,7 +181,7 @@ def build(
     workers: Annotated[int | None, Option(help="[default: every core]")] = None,
 ) -> None:
     """Count a lexicon and grammar from your own English corpus."""
-    options: dict[str, Any] = locals() | {"weights": _numbers(weights)}
+    options: dict[str, Any] = locals() | {"weights": numbers(weights)}
     from ..lexicon import build
 
     print_table(build(**options))

@@ -6,15 +6,11 @@ from typing import Annotated, Any
 
 import typer
 
-from .options import Columns, Output, Seed, assignments, emit, print_table
+from .options import Columns, Output, Seed, assignments, emit, option, print_table
 
 app = typer.Typer()
 datasets = typer.Typer(no_args_is_help=True, help="Published stimuli and human measurements.")
 Download = Annotated[bool, typer.Option(help="Fetch published data that are not at hand.")]
-
-
-def _help(text: str) -> Any:
-    return typer.Option(help=text)
 
 
 @app.command()
@@ -29,21 +25,21 @@ def replicate(
             "learning; may be repeated."
         ),
     ] = None,
-    space: Annotated[Path | None, _help("Your own space.")] = None,
+    space: Annotated[Path | None, option("Your own space.")] = None,
     corpus: Annotated[
-        list[str] | None, _help("Text in which to count learning's 20,000 context words.")
+        list[str] | None, option("Text in which to count learning's 20,000 context words.")
     ] = None,
-    pairs: Annotated[Path | None, _help("Simulation 1: prime, target, [relation].")] = None,
+    pairs: Annotated[Path | None, option("Simulation 1: prime, target, [relation].")] = None,
     triples: Annotated[
-        Path | None, _help("Simulation 2: target, related1, related2, unrelated1, unrelated2.")
+        Path | None, option("Simulation 2: target, related1, related2, unrelated1, unrelated2.")
     ] = None,
-    contexts: Annotated[Path | None, _help("Simulation 3: context, target, constraint.")] = None,
+    contexts: Annotated[Path | None, option("Simulation 3: context, target, constraint.")] = None,
     rare_words: Annotated[
-        Path | None, _help("Learning: word, meaning_a, meaning_b, [passage_a, passage_b].")
+        Path | None, option("Learning: word, meaning_a, meaning_b, [passage_a, passage_b].")
     ] = None,
     columns: Columns = None,
-    lexicon: Annotated[Path | None, _help("Your own garden-path lexicon.")] = None,
-    norms: Annotated[Path | None, _help("Your own tense, frame and role norms.")] = None,
+    lexicon: Annotated[Path | None, option("Your own garden-path lexicon.")] = None,
+    norms: Annotated[Path | None, option("Your own tense, frame and role norms.")] = None,
     download: Download = True,
     seed: Seed = 0,
 ) -> None:

@@ -2,11 +2,10 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from ..data.errors import LexpectError
 from .options import (
     Columns,
     File,
@@ -18,18 +17,16 @@ from .options import (
     Seed,
     assignments,
     emit,
+    numbers,
+    option,
 )
 
 app = typer.Typer()
 
 
-def _help(text: str, *names: str, **more: Any) -> Any:
-    return typer.Option(*names, help=text, **more)
-
-
-SpaceOption = Annotated[Path | None, _help("A space that you built. [default: English, bundled]")]
-PriorWeight = Annotated[float | None, _help("The weight of the expectation in an update.")]
-SampleSize = Annotated[float | None, _help("The weight of the new word in an update.")]
+SpaceOption = Annotated[Path | None, option("A space that you built. [default: English, bundled]")]
+PriorWeight = Annotated[float | None, option("The weight of the expectation in an update.")]
+SampleSize = Annotated[float | None, option("The weight of the new word in an update.")]
 _ICE_SHOWN = (
     *("prime", "context", "target", "position", "word", "ice_bits", "ice_bits_lower"),
     *("ice_bits_upper", "distinctiveness_bits", "context_gain_bits", "note"),
@@ -46,8 +43,10 @@ def ice(
     preset: PresetOption = Preset.default,
     prior_weight: PriorWeight = None,
     sample_size: SampleSize = None,
-    dimensions: Annotated[int | None, _help("Use plain counts of this many context words.")] = None,
-    fit: Annotated[Path | None, _help("A saved fit, for 95% credible intervals.")] = None,
+    dimensions: Annotated[
+        int | None, option("Use plain counts of this many context words.")
+    ] = None,
+    fit: Annotated[Path | None, option("A saved fit, for 95% credible intervals.")] = None,
     plot: Plot = None,
     output: Output = None,
 ) -> None:
@@ -62,35 +61,35 @@ spaces = typer.Typer(no_args_is_help=True, help="Build semantic spaces, and look
 app.add_typer(spaces, name="space")
 SpaceArgument = Annotated[Path | None, typer.Argument(help="[default: English, bundled]")]
 Words = Annotated[list[str] | None, typer.Argument(help="Or --file, with a column 'word'.")]
-Measure = Annotated[Preset, _help("'paper' compares raw counts; the default, PPMI with SVD.")]
-Rank = Annotated[int | None, _help("Dimensions of the SVD. [default: 300, fewer if small]")]
-Number = Annotated[int, _help("How many to list for each word.", "--number", "-n")]
-MinFrequency = Annotated[float, _help("Leave out words under this Zipf value (3: one a million).")]
+Measure = Annotated[Preset, option("'paper' compares raw counts; the default, PPMI with SVD.")]
+Rank = Annotated[int | None, option("Dimensions of the SVD. [default: 300, fewer if small]")]
+Number = Annotated[int, option("How many to list for each word.", "--number", "-n")]
+MinFrequency = Annotated[float, option("Leave out words under this Zipf value (3: one a million).")]
 
 
 @spaces.command()
 def build(
     corpus: Annotated[list[str], typer.Argument(help="Text or CoNLL-U files, folders or globs.")],
-    output: Annotated[Path, _help("The space's file.", "--output", "-o")],
-    window: Annotated[int, _help("Words on each side.")] = 5,
-    dimensions: Annotated[int, _help("How many of the commonest content words to count.")] = 5000,
-    language: Annotated[str, _help("A code such as de or fr, or 'none'.")] = "en",
-    lemmas: Annotated[bool, _help("Count a word's forms together.")] = True,
-    function_words: Annotated[Path | None, _help("A file of words that are no context.")] = None,
-    min_count: Annotated[int, _help("Rarer words get no vector.")] = 25,
+    output: Annotated[Path, option("The space's file.", "--output", "-o")],
+    window: Annotated[int, option("Words on each side.")] = 5,
+    dimensions: Annotated[int, option("How many of the commonest content words to count.")] = 5000,
+    language: Annotated[str, option("A code such as de or fr, or 'none'.")] = "en",
+    lemmas: Annotated[bool, option("Count a word's forms together.")] = True,
+    function_words: Annotated[Path | None, option("A file of words that are no context.")] = None,
+    min_count: Annotated[int, option("Rarer words get no vector.")] = 25,
     documents: Annotated[
         list[str] | None,
-        _help("What ends one: blank-line (the default), line or file.", metavar="[FILES=]RULE"),
+        option("What ends one: blank-line (the default), line or file.", metavar="[FILES=]RULE"),
     ] = None,
-    without: Annotated[list[str] | None, _help("Leave out documents that have this word.")] = None,
-    held_out: Annotated[int, _help("The most documents to set aside for `lexpect fit`.")] = 200,
-    associates: Annotated[int, _help("Also keep this many associates a word; try 400.")] = 0,
+    without: Annotated[list[str] | None, option("Leave out documents that have this word.")] = None,
+    held_out: Annotated[int, option("The most documents to set aside for `lexpect fit`.")] = 200,
+    associates: Annotated[int, option("Also keep this many associates a word; try 400.")] = 0,
     weights: Annotated[
         list[str] | None,
-        _help("Count these files N times for associates.", "--weight", metavar="FILES=N"),
+        option("Count these files N times for associates.", "--weight", metavar="FILES=N"),
     ] = None,
-    workers: Annotated[int | None, _help("Threads. [default: one a core]")] = None,
-    scheduler: Annotated[str | None, _help("Count on a Dask cluster.", metavar="ADDRESS")] = None,
+    workers: Annotated[int | None, option("Threads. [default: one a core]")] = None,
+    scheduler: Annotated[str | None, option("Count on a Dask cluster.", metavar="ADDRESS")] = None,
     seed: Seed = 0,
 ) -> None:
     """Count a space from your own corpus."""
@@ -98,15 +97,8 @@ def build(
     from .. import _space_building
 
     rules = [rule if "=" in rule else f"*={rule}" for rule in documents or ()]
-    options |= {"documents": assignments(rules), "weights": _numbers(weights, int)}
+    options |= {"documents": assignments(rules), "weights": numbers(weights, int)}
     print(f"Saved {output}: {_space_building.build(**options).summary()}.", file=sys.stderr)
-
-
-def _numbers(pairs: list[str] | None, kind: type) -> dict[str, Any]:
-    try:
-        return {name: kind(value) for name, value in assignments(pairs).items()}
-    except ValueError as error:
-        raise LexpectError(f"Expected NAME=NUMBER in each of: {' '.join(pairs or ())}") from error
 
 
 @spaces.command()
@@ -121,7 +113,7 @@ def info(space: SpaceArgument = None, output: Output = None) -> None:
 @spaces.command()
 def export(
     output: Annotated[
-        Path, _help(".npz (SciPy), .csv, .tsv or .parquet; .txt (word2vec).", "--output", "-o")
+        Path, option(".npz (SciPy), .csv, .tsv or .parquet; .txt (word2vec).", "--output", "-o")
     ],
     space: SpaceArgument = None,
     preset: Measure = Preset.default,
@@ -178,7 +170,7 @@ def associates(
     file: File = None,
     columns: Columns = None,
     number: Number = 15,
-    min_count: Annotated[float, _help("Leave out pairs seen less often.")] = 5,
+    min_count: Annotated[float, option("Leave out pairs seen less often.")] = 5,
     min_frequency: MinFrequency = 3.0,
     space: SpaceOption = None,
     preset: PresetOption = Preset.default,
@@ -195,10 +187,10 @@ def associates(
 def learn(
     passage: Annotated[str | None, typer.Argument(help="Text with the new word as ___.")] = None,
     probe: Annotated[list[str] | None, typer.Argument(help="Candidate meanings.")] = None,
-    file: Annotated[Path | None, _help("A table with passage and probe.", "--file", "-f")] = None,
+    file: Annotated[Path | None, option("A table with passage and probe.", "--file", "-f")] = None,
     columns: Columns = None,
-    word: Annotated[str | None, _help("The new word, if the passage spells it out.")] = None,
-    experience: Annotated[float | None, _help("Earlier exemplars of --word to mix in.")] = None,
+    word: Annotated[str | None, option("The new word, if the passage spells it out.")] = None,
+    experience: Annotated[float | None, option("Earlier exemplars of --word to mix in.")] = None,
     space: SpaceOption = None,
     preset: Measure = Preset.default,
     rank: Rank = None,
@@ -218,27 +210,31 @@ def design(
         list[str] | None, typer.Argument(help="Target words; with --cues, two meanings.")
     ] = None,
     file: Annotated[
-        Path | None, _help("A table with 'target', or a word a line.", "--file", "-f")
+        Path | None, option("A table with 'target', or a word a line.", "--file", "-f")
     ] = None,
     columns: Columns = None,
-    primes: Annotated[int, _help("1, or 2 for conditions RR, RU, UR and UU.")] = 1,
-    cues: Annotated[int | None, _help("Find this many cue words for each meaning instead.")] = None,
-    norms: Annotated[Path | None, _help("Candidate primes: a table with 'word' and norms.")] = None,
-    match: Annotated[list[str] | None, _help("A column of --norms to match on.")] = None,
-    tolerance: Annotated[
-        list[str] | None, _help("The most that a pair may differ.", metavar="NAME=GAP")
+    primes: Annotated[int, option("1, or 2 for conditions RR, RU, UR and UU.")] = 1,
+    cues: Annotated[
+        int | None, option("Find this many cue words for each meaning instead.")
     ] = None,
-    min_effect: Annotated[float, _help("The least predicted effect of a prime, in bits.")] = 0.0,
+    norms: Annotated[
+        Path | None, option("Candidate primes: a table with 'word' and norms.")
+    ] = None,
+    match: Annotated[list[str] | None, option("A column of --norms to match on.")] = None,
+    tolerance: Annotated[
+        list[str] | None, option("The most that a pair may differ.", metavar="NAME=GAP")
+    ] = None,
+    min_effect: Annotated[float, option("The least predicted effect of a prime, in bits.")] = 0.0,
     min_frequency: MinFrequency = 3.5,
-    exclude: Annotated[Path | None, _help("A file of words never to use.")] = None,
+    exclude: Annotated[Path | None, option("A file of words never to use.")] = None,
     space: SpaceOption = None,
     preset: PresetOption = Preset.default,
     seed: Seed = 0,
-    balance: Annotated[Path | None, _help("Write the table of the balance reached.")] = None,
+    balance: Annotated[Path | None, option("Write the table of the balance reached.")] = None,
     output: Output = None,
 ) -> None:
     """Choose matched primes in counterbalanced lists, or cue words."""
-    options = locals() | {"targets": targets or None, "tolerance": _numbers(tolerance, float)}
+    options = locals() | {"targets": targets or None, "tolerance": numbers(tolerance, float)}
     import pandas as pd
 
     from .. import designing
