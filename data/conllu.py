@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from xopen import xopen
-
 from .atomic import PathLike
 from .errors import LexpectError
-from .text import normalise
+from .text import normalise, open_text
 
 UNIVERSAL = "universal"
 """Marks the top of a tree that came in Universal Dependencies, and so not from spaCy."""
@@ -66,7 +64,7 @@ def read_trees(path: PathLike) -> Iterator[list[Node]]:
     rows: list[list[str]] = []
     number = 0
     try:
-        with xopen(path, "rt", encoding="utf-8-sig", threads=0) as lines:
+        with open_text(path) as lines:
             for number, line in enumerate(lines, 1):  # noqa: B007
                 if line.isspace():
                     if rows:
@@ -80,9 +78,11 @@ def read_trees(path: PathLike) -> Iterator[list[Node]]:
                         raise ValueError
         if rows:
             yield _tree(rows)
-    except (ValueError, IndexError, EOFError) as error:
+    except LexpectError:
+        raise
+    except (ValueError, IndexError) as error:
         raise LexpectError(
-            f"{path}, near line {number}: expected UTF-8 CoNLL-U with ten tab-separated fields, "
+            f"{path}, near line {number}: expected CoNLL-U with ten tab-separated fields, "
             "Penn tags in the fifth and a head in the seventh."
         ) from error
 

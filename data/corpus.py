@@ -1,21 +1,17 @@
 """Finding the files of a corpus and streaming their text in chunks."""
 
 import glob
-import lzma
 import os
 import re
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import IO
 
-from xopen import xopen
-
 from .atomic import PathLike
 from .errors import LexpectError
-from .text import extension
+from .text import extension, open_text, without_nulls
 
 DOCUMENT_END = "\0"
 DOCUMENT_RULES = {"blank-line": r"\n[^\S\n]*\n", "line": r"\n", "file": DOCUMENT_END}
@@ -67,27 +63,19 @@ def _files_at(root: Path) -> Iterator[CorpusFile]:
 
 def read_chunks(path: Path, documents: str, size: int) -> Iterator[str]:
     """A file's text, cut between words, with DOCUMENT_END after each document."""
-    try:
-        with xopen(path, "rt", encoding="utf-8-sig", threads=0) as file:
-            if extension(path) == ".conllu":
-                blocks = _conllu_blocks(file, size)
-            else:
-                blocks = iter(lambda: file.read(size), "")
-            for chunk in _cut_between_words(blocks, path):
-                yield re.sub(DOCUMENT_RULES[documents], f" {DOCUMENT_END} ", chunk)
-    except UnicodeError as error:
-        raise LexpectError(f"{path} is not UTF-8 text; save it as UTF-8.") from error
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-        reason = getattr(error, "strerror", None) or "it is damaged"
-        raise LexpectError(f"Cannot read {path}: {reason}.") from error
+    with open_text(path) as file:
+        if extension(path) == ".conllu":
+            blocks = _conllu_blocks(file, size)
+        else:
+            blocks = iter(lambda: file.read(size), "")
+        for chunk in _cut_between_words(map(without_nulls, blocks), path):
+            yield re.sub(DOCUMENT_RULES[documents], f" {DOCUMENT_END} ", chunk)
 
 
 def _cut_between_words(blocks: Iterable[str], path: Path) -> Iterator[str]:
     """Each cut falls before a run of spaces, so that a blank line is never split."""
     rest = ""
     for block in blocks:
-        if DOCUMENT_END in block:
-            raise UnicodeError
         text = rest + block
         chunk = text[: max(0, *map(text.rfind, _SPACES))].rstrip()
         rest = text[len(chunk) :]

@@ -1,9 +1,14 @@
 """From a file's bytes to text, and from text as typed to text as counted."""
 
+import io
 import lzma
+import re
 import unicodedata
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, Any
 
 from charset_normalizer import from_bytes
 from xopen import xopen
@@ -13,6 +18,8 @@ from .atomic import PathLike
 from .errors import LexpectError
 
 COMPRESSED = (".gz", ".xz", ".zst", ".bz2")
+_OPENING_BYTES = 4_000_000
+_UTF8_MARKS = re.compile(rb"\xc3[\xa0-\xbf]|\xe2\x80")  # accented letters, quotes and dashes
 _PLAIN_FORMS = str.maketrans(
     dict.fromkeys("‘’‚‛ʼ´", "'")
     | dict.fromkeys("“”„‟«»", '"')
@@ -27,14 +34,26 @@ def extension(path: PathLike) -> str:
     return name.with_suffix("").suffix if name.suffix in COMPRESSED else name.suffix
 
 
-def read_bytes(path: PathLike) -> bytes:
-    """A file's content, decompressed."""
+@contextmanager
+def _decompressed(path: PathLike) -> Iterator[Any]:
     try:
         with xopen(path, "rb", threads=0) as file:
-            content = file.read(limits.TABLE_BYTES + 1)
+            yield file
+    except UnicodeError as error:
+        raise LexpectError(f"{path} is not text in one encoding; save it as UTF-8.") from error
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or "it is damaged"
         raise LexpectError(f"Cannot read {path}: {reason}.") from error
+
+
+def read_bytes(path: PathLike) -> bytes:
+    """A file's content, decompressed."""
+    with _decompressed(path) as file:
+        return _within_limit(path, file)
+
+
+def _within_limit(path: PathLike, file: IO[bytes]) -> bytes:
+    content = file.read(limits.TABLE_BYTES + 1)
     check_size(path, len(content))
     return content
 
@@ -44,16 +63,40 @@ def check_size(path: PathLike, size: int) -> None:
         raise LexpectError(f"{path} is over the limit of {limits.TABLE_BYTES:,} bytes; split it.")
 
 
-def read_text(path: PathLike) -> str:
-    """The text of a file saved as UTF-8, UTF-16 or Windows-1252."""
+def _encoding(content: bytes) -> str:
+    """UTF-8, UTF-16 or Windows-1252."""
     # With threshold 1 a guess is never refused for looking odd: stimuli often do.
-    readings = from_bytes(
-        read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
-    )
-    by_encoding = {name: match for match in readings for name in match.could_be_from_charset}
-    reading = by_encoding.get("utf_8") or readings.best()
-    if reading is None or "\0" in (text := str(reading)):
-        raise LexpectError(f"{path} is not text in a known encoding; save it as UTF-8.")
+    readings = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
+    names = {name for match in readings for name in match.could_be_from_charset}
+    if "utf_16" in names:
+        return "utf_16"
+    # UTF-8 with a stray byte must fail as UTF-8, and not be garbled as Windows-1252.
+    return "cp1252" if names == {"cp1252"} and not _UTF8_MARKS.search(content) else "utf_8_sig"
+
+
+def read_text(path: PathLike) -> str:
+    """The whole text of a file."""
+    with _decompressed(path) as file:
+        content = _within_limit(path, file)
+        return without_nulls(content.decode(_encoding(content)))
+
+
+@contextmanager
+def open_text(path: PathLike) -> Iterator[IO[str]]:
+    """A file of any size as a stream of text, in the encoding that its opening has."""
+    with _decompressed(path) as file:
+        stream = io.BufferedReader(file, _OPENING_BYTES)
+        opening = stream.peek(_OPENING_BYTES)
+        end = len(opening)
+        while len(opening) == _OPENING_BYTES and end and opening[end - 1] > 127:
+            end -= 2  # back to the end of a character, in UTF-8 and in UTF-16
+        yield io.TextIOWrapper(stream, _encoding(opening[:end]))
+
+
+def without_nulls(text: str) -> str:
+    """For use while a file is open: binary files can decode, but have null characters."""
+    if "\0" in text:
+        raise UnicodeError
     return text
 
 

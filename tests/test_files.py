@@ -66,6 +66,7 @@ def test_words_and_ids_survive_a_round_trip(tmp_path, kind):
         (b"prime,target\na,b\nc,d,e\n", "row 3: 3 cells"),
         (b'prime,target\n"a,b\n', "quotation mark"),
         (b"\x00\x01\x02\xff" * 9, "not text"),
+        ("prime,target\ncafé,a\n".encode() + b"caf\xe9,b\n", "in one encoding"),
         (b"cue,goal\na,b\n", "Its columns are: cue, goal"),
         (b'prime,target,rt\na,b,"1,234"\n', "decimals or thousands"),
         (b"prime,target,rt\na,b,slow\n", "data row 1: 'slow' is not a number"),

@@ -119,6 +119,17 @@ def test_every_kind_of_file_gives_the_same_counts(tmp_path):
         assert cells(space) == {pair: copies * count for pair, count in expected.items()}
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("opening", [20, 22, 24, 26, 4000])
+def test_every_encoding_gives_the_same_counts(tmp_path, monkeypatch, encoding, opening):
+    monkeypatch.setattr("lexpect.data.text._OPENING_BYTES", opening)  # some cut a character in two
+    words = ["café", "crème", "brûlée", "éclair"] * 5
+    with xopen(tmp_path / "text.txt.gz", "wb") as file:
+        file.write(" ".join(words).encode(encoding))
+    space = lexpect.space.build(tmp_path / "text.txt.gz", function_words=CLOSED, **ALL)
+    assert cells(space) == naive_counts([words], 5)
+
+
 def test_what_ends_a_document_can_be_set(tmp_path):
     (path := tmp_path / "text.txt").write_text("cat dog\nsun\n\nrain")
     near = {
@@ -203,7 +214,8 @@ def test_exports(tmp_path):
     [
         (b"", {}, "0 words"),
         (b"too short", {}, "--min-count"),
-        ("caf\xe9 au lait".encode("cp1252"), {}, "UTF-8"),
+        ("café ".encode() + "café".encode("cp1252"), {}, "UTF-8"),
+        (b"a\0b", {}, "not text"),
         (b"a b", {"window": 0}, "window"),
         (b"a b", {"dimensions": 10**6}, "dimensions"),
         (b"a b", {"language": "xx"}, "no lemmatiser"),
