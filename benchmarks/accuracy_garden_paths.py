@@ -12,6 +12,7 @@ import pandas as pd
 
 import lexpect
 
+from .choice_points import choice_points
 from .ordinary_sentences import ordinary_sentences
 
 # For each construction: its ratio, and the probability of the reading that is right.
@@ -63,6 +64,17 @@ def ordinary_endings(treebanks: Path, every: int = 1) -> pd.DataFrame:
     return lexpect.parse(sentences).groupby("sentence_id").tail(1)
 
 
+def calibration(treebanks: Path) -> pd.DataFrame:
+    """At the treebank's choice points: how often RR, S and Z won, and how often they should."""
+    points = lexpect.parse(choice_points(treebanks / "ud_ewt.conllu.xz"))
+    rows = {}
+    for key, own in points.groupby("ambiguity"):
+        tracked = own[own[f"{key}_verb"] == own["verb"]]
+        p = 1 / (1 + tracked[f"{key}_ratio"])
+        rows[key] = len(tracked), tracked["is_second"].sum(), p.sum(), np.sqrt((p * (1 - p)).sum())
+    return pd.DataFrame.from_dict(rows, "index", columns=["points", "won", "expected", "sd"])
+
+
 def pado_correlation() -> tuple[float, int]:
     ratings = lexpect.datasets.load("pado")
     pairs = ratings.pivot_table("rating", ["verb", "noun"], "role")[["agent", "patient"]].dropna()
@@ -90,6 +102,7 @@ def main() -> None:
         ).round(1)
     )
     print("Padó's agent share: Spearman {:.3f} over {} pairs".format(*pado_correlation()))
+    print(calibration(treebanks).round(1))
     endings = ordinary_endings(treebanks)
     print(
         f"Of {len(endings):,} ordinary sentences, {np.mean(endings['mv_rr_ratio'] > 1):.1%} end "

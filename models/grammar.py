@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..data.errors import LexpectError
-from ..data.frames import ANY_WORD, START, verb_parts
+from ..data.frames import ANY_WORD, START, split_tag, verb_parts
 from ..data.lexicon_file import LexiconCounts
 
 Rule = tuple[str, ...]
@@ -18,8 +18,13 @@ LEAST_PROBABILITY, LEAST_RATE, USUAL_PROBABILITY = 1e-3, 4e-4, 0.03
 """Rules that are rarer, for their parent or per sentence, are mostly the corpus parser's errors.
 A rare parent still keeps its usual rules."""
 _BORROWED_SHARE = 0.3
-_PRECISION = {"Verb.passive.passive_ditransitive^modifier": 0.5}
-"""About half of these are active verbs that the corpus parser attached to the noun before."""
+_CORRECTIONS = {
+    # About half of these are active verbs that the corpus parser attached to the noun before.
+    ".passive_ditransitive^modifier": 0.5,
+    # Where a noun could be an object or a clause's subject, gold trees have twice the counts' odds
+    # of the clause.
+    ".bare_clause^": 2.0,
+}
 _STUDIED = re.compile(r"\^relative|\^subject|[Ff]ronted|Reduced|Inner\[")
 _OPENING = re.compile(rf"{START}\^main(/\w+)?")
 SKIP_PROBABILITY = 1e-9
@@ -105,10 +110,7 @@ class Grammar:
 
 def estimate_grammar(counts: LexiconCounts) -> Grammar:
     """Relative frequencies, without rare rules and with the leak for words that fit no rule."""
-    seen = {
-        tuple(rule.split()): count * _PRECISION.get(rule.split()[1], 1)
-        for rule, count in zip(counts.rules, counts.rule_counts.tolist(), strict=True)
-    }
+    seen = _with_shared_past(_corrected(counts))
     parents = {rule[0] for rule in seen}
     classes = set(counts.classes)
     sentences = sum(count for rule, count in seen.items() if rule[0] == START)
@@ -128,7 +130,7 @@ def estimate_grammar(counts: LexiconCounts) -> Grammar:
     }
     parents |= {rule[-1] for rule in borrowed}
     symbols = {symbol for rule in kept for symbol in rule} - parents
-    tags = {tag for tag in symbols if verb_parts(tag) or tag.partition("^")[0] in classes}
+    tags = {tag for tag in symbols if verb_parts(tag) or split_tag(tag)[0] in classes}
     complete = productive(kept, tags)
     by_parent = defaultdict(list)
     for rule in sorted(kept, key=lambda rule: -kept[rule]):
@@ -143,6 +145,30 @@ def estimate_grammar(counts: LexiconCounts) -> Grammar:
     known = {*phrases, ANY_WORD, LOST}
     weights |= {rule: weight for rule, weight in _RECOVERY.items() if known.issuperset(rule)}
     return Grammar.from_weights(weights)
+
+
+def _corrected(counts: LexiconCounts) -> dict[Rule, float]:
+    return {
+        tuple(rule.split()): count * next((n for tag, n in _CORRECTIONS.items() if tag in rule), 1)
+        for rule, count in zip(counts.rules, counts.rule_counts.tolist(), strict=True)
+    }
+
+
+def _with_shared_past(counts: Mapping[Rule, float]) -> dict[Rule, float]:
+    """A past tense does not agree, so its frames are pooled over the subject's number. Counted
+    apart, the plural's would be those of 'I' and 'you', and so of another genre."""
+    by_parent: dict[str, float] = defaultdict(float)
+    pooled: dict[Rule, float] = defaultdict(float)
+    shared = dict(counts)
+    for rule, count in counts.items():
+        if _CORE_GROUP.fullmatch(rule[0]) and rule[1].startswith("Verb.past."):
+            by_parent[rule[0]] += count
+            pooled[split_tag(rule[0])[1], *rule[1:]] += count
+    for (attachment, *children), share in Grammar.from_weights(pooled).rules.items():
+        for parent, count in by_parent.items():
+            if split_tag(parent)[1] == attachment:
+                shared[parent, *children] = count * share
+    return shared
 
 
 def _is_run_on(rule: Rule) -> bool:

@@ -18,7 +18,7 @@ def test_sap_effects_and_final_readings(human_data):
     items = accuracy.sap_items()
     effects = items.groupby("construction")["effect"].mean()
     assert (items["effect"] > 0).mean() >= 0.9
-    assert min(effects["MVRR"], effects["NPZ"]) > effects["NPS"] + 1
+    assert min(effects["MVRR"], effects["NPZ"]) > 1.5 * effects["NPS"]
     assert items["leads_two_on"].mean() >= 0.85
     in_suite = accuracy.suite_relatives()["p_rr"] > 0.5
     assert np.mean([*items.query("construction == 'MVRR'")["wins"], *in_suite]) >= 0.9
@@ -31,6 +31,12 @@ def test_every_filler_word_has_a_surprisal(human_data):
 
 def test_thematic_fit_follows_ratings(human_data):
     assert accuracy.pado_correlation()[0] >= 0.5
+
+
+@pytest.mark.slow
+def test_readings_win_about_as_often_as_predicted(treebanks):
+    table = accuracy.calibration(treebanks)
+    assert len(table) == 3 and ((table["won"] - table["expected"]).abs() < 2.5 * table["sd"]).all()
 
 
 @pytest.mark.slow

@@ -126,6 +126,12 @@ def test_parts_sum_to_the_ratio():
         np.testing.assert_allclose(2**parts, table[f"{key}_ratio"], rtol=1e-9)
 
 
+def test_the_number_of_the_subject_does_not_move_a_past_verbs_frames():
+    table = lexpect.parse(["The judge showed the file", "The judges showed the file"])
+    one, several = table.query("word == 'file'")["np_s_log2_ratio"]
+    assert one == pytest.approx(several, abs=0.05)
+
+
 def test_thematic_fit_makes_the_whole_difference_between_subjects():
     sentences = ["The witness examined", "The evidence examined"]
     witness, evidence = lexpect.parse(sentences).query("position == 3")["mv_rr_ratio"]
