@@ -10,7 +10,7 @@ from ..data.errors import LexpectError
 from ..data.prediction_formulas import Formula
 from ..data.shapes import Stimuli
 from ..data.text import normalise
-from ..inference.token_columns import INTERVAL, Columns
+from ..inference.token_columns import Columns
 from ..models.settings import Settings
 from .alignment import NOT_ALIGNED, aligned_words
 
@@ -65,13 +65,10 @@ def _crossed(conditions: Sequence[str]) -> Sequence[str]:
     for separator in "_./ -":
         parts = [name.split(separator) for name in conditions]
         levels = [list(dict.fromkeys(column)) for column in zip(*parts, strict=False)]
-        if len(set(map(len, parts))) == 1 and sorted(len(x) for x in levels if len(x) > 1) == [
-            2,
-            2,
-        ]:
-            return sorted(
-                conditions, key=lambda c: list(map(list.index, levels, c.split(separator)))
-            )
+        varying = [len(level) for level in levels if len(level) > 1]
+        if len(set(map(len, parts))) == 1 and varying == [2, 2]:
+            ranks = [list(map(list.index, levels, part)) for part in parts]
+            return [name for _, name in sorted(zip(ranks, conditions, strict=True))]
     return conditions
 
 
@@ -94,17 +91,16 @@ def contrast_table(regions: pd.DataFrame) -> pd.DataFrame:
 
 def effect_table(contrasts: pd.DataFrame) -> pd.DataFrame:
     """Each contrast's mean over items, with a t interval."""
-    from scipy.special import stdtrit
+    from .intervals import mean_interval  # scipy.stats is slow to import
 
     contrasts = contrasts[contrasts["region"] != NOT_ALIGNED]
     groups = contrasts.groupby(["contrast", "region"], sort=False)["surprisal_bits"]
-    effects = groups.agg(items="count", surprisal_bits="mean")
-    margin = groups.sem() * stdtrit(effects["items"] - 1, (1 + INTERVAL) / 2)
-    return effects.assign(
-        low=effects["surprisal_bits"] - margin,
-        high=effects["surprisal_bits"] + margin,
-        items_positive=groups.agg(lambda bits: (bits > 1e-9).sum()).astype(int),
-    ).reset_index()
+    rows = [
+        (*key, bits.count(), *mean_interval(bits.dropna()), (bits > 1e-9).sum())
+        for key, bits in groups
+    ]
+    columns = ["contrast", "region", "items", "surprisal_bits", "low", "high", "items_positive"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def prediction_table(regions: pd.DataFrame, formulas: Sequence[Formula]) -> pd.DataFrame:

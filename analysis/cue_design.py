@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..data.arrays import Indices
 from ..data.errors import LexpectError
 from ..models.association import Association
 from ..models.learning import cue_vectors
 from ..models.similarity import WordVectors, unit
-from .prime_choice import FORBIDDEN, Indices, assign
+from .prime_choice import FORBIDDEN, assign
 from .prime_design import share_stem
 
 _MIN_COUNT = 3

@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial import KDTree
 
+from ..data.arrays import Floats, Indices
 from ..data.errors import LexpectError
 from ..data.progress import Progress, silent
-from ..models.ice_gains import Floats
 
-Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 FORBIDDEN = 1e9
 _ROUNDS, _NAMED = 60, 5

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..data.arrays import Floats, Indices
 from ..data.errors import LexpectError
 from ..data.progress import Progress
 from ..data.space import Space
 from ..data.word_columns import describe_words
 from ..models.ice import IceModel
 from ..models.similarity import unit, word_vectors
-from .prime_choice import Choice, Floats, Indices, PrimeSearch
+from .prime_choice import Choice, PrimeSearch
 
 TOLERANCES = {"log_frequency": 0.3, "length": 1.0}
 _NORM_TOLERANCE = 0.5  # standard deviations

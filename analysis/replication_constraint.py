@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..models.ice import IceModel
+from .intervals import difference_interval, mean_interval
 from .replication_findings import (
     Finding,
     Picture,
@@ -18,7 +19,7 @@ from .replication_findings import (
 )
 from .replication_ice import Models, content_ids, ice_of_last, with_vectors
 from .replication_plots import interval_figure
-from .replication_statistics import anova, difference_interval, mean_interval
+from .replication_statistics import anova
 
 _LEVELS, _ENDS = ["high", "medium", "low"], ["high", "low"]
 

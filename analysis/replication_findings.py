@@ -8,7 +8,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ..data.errors import LexpectError
-from .replication_statistics import ALPHA, Estimate, FTest
+from .intervals import ALPHA, Estimate
+from .replication_statistics import FTest
 
 HOLDS, FAILS, BUILT_IN = "holds", "fails", "by construction"
 NOT_RUN, NO_STAND_IN = "not run", "no stand-in"

@@ -13,6 +13,7 @@ from ..inference.token_columns import INTERVAL, Columns
 from ..models.roles import AGENT, PATIENT
 from ..models.supports import PAPER_SYNTACTIC_RATIO, SupportModel
 from ..models.verb_frames import ACTIVE, PARTICIPLE, PAST, transitivity
+from .intervals import Estimate
 from .ratio_plots import ratio_figure
 from .replication_findings import (
     BUILT_IN,
@@ -24,7 +25,6 @@ from .replication_findings import (
     by_settings,
     verdict,
 )
-from .replication_statistics import Estimate
 
 _FIGURE_6 = {
     verb: f"The horse {verb} past the barn fell." for verb in ("raced", "carried", "found")

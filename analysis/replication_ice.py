@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from ..data.arrays import Floats, Indices
 from ..data.space import Space
-from ..models.ice import IceModel, Indices, Vector, relative_entropy, updated
+from ..models.ice import IceModel, Vector, relative_entropy, updated
+from .intervals import Estimate
 from .replication_findings import NOT_RUN, Finding, Study, verdict
-from .replication_statistics import Estimate, Floats
 
 Models = Mapping[str, IceModel]
 """By the name of their settings. All read one space."""

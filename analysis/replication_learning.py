@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from ..data.arrays import Floats
 from ..data.progress import Progress, silent
 from ..data.replication_stimuli import MEANINGS, PASSAGES
 from ..data.space import GAP, Space, load_space
 from ..models.learning import Passage, learned_vector, read_passages
 from ..models.similarity import WordVectors
+from .intervals import ALPHA, bootstrap_interval, mean_interval
 from .replication_findings import (
     NO_STAND_IN,
     Finding,
@@ -24,7 +26,7 @@ from .replication_findings import (
     verdict,
 )
 from .replication_plots import interval_figure
-from .replication_statistics import ALPHA, Floats, anova, bootstrap_interval, mean_interval
+from .replication_statistics import anova
 
 Lesson = list[Passage]
 """The exemplars that are read in one go."""

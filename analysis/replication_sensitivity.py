@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..data.progress import Progress, silent
 from ..models.ice import IceModel
+from .intervals import Estimate, mean_interval
 from .replication_constraint import constraint_scores, usable_contexts
 from .replication_findings import (
     NOT_RUN,
@@ -22,7 +23,6 @@ from .replication_findings import (
 from .replication_ice import Models
 from .replication_plots import interval_figure
 from .replication_priming import priming_scores, usable_pairs
-from .replication_statistics import Estimate, mean_interval
 from .replication_two_primes import ice_after, usable_triples
 
 _PRIOR_WEIGHTS, _SAMPLE_SIZES = (500, 1500, 5000, 15_000, 50_000), (50, 500, 5000)

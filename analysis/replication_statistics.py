@@ -1,26 +1,14 @@
-"""Intervals over items, and the papers' analyses of variance."""
+"""The papers' analyses of variance."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
-from scipy import stats
+from numpy.typing import ArrayLike
 from scipy.linalg import helmert
 from statsmodels.regression.linear_model import OLS
 
-from ..inference.token_columns import INTERVAL
-
-Floats = NDArray[np.floating[Any]]
-ALPHA = 1 - INTERVAL
-_RESAMPLES = 2000
-
-
-class Estimate(NamedTuple):
-    value: float = np.nan
-    low: float = np.nan
-    high: float = np.nan
+from ..data.arrays import Floats
 
 
 class FTest(NamedTuple):
@@ -33,28 +21,6 @@ class FTest(NamedTuple):
     def __str__(self) -> str:
         p = "p < .001" if self.p < 0.001 else f"p = {self.p:.3f}".replace("0.", ".")
         return f"F({self.df}, {self.df_error}) = {self.f:.2f}, MSE = {self.mse:.2g}, {p}"
-
-
-def mean_interval(values: ArrayLike) -> Estimate:
-    """The mean over items, with its t interval."""
-    values = np.asarray(values, float)
-    mean, margin = values.mean(), stats.sem(values) * stats.t.isf(ALPHA / 2, len(values) - 1)
-    return Estimate(mean, mean - margin, mean + margin)
-
-
-def difference_interval(first: ArrayLike, second: ArrayLike) -> Estimate:
-    """The difference between the means of two groups of items, with its t interval."""
-    interval = stats.ttest_ind(first, second).confidence_interval(INTERVAL)
-    return Estimate(np.asarray(first).mean() - np.asarray(second).mean(), *interval)
-
-
-def bootstrap_interval(
-    statistic: Callable[[Any], float], items: NDArray[Any], seed: int
-) -> Estimate:
-    """A statistic of the rows of `items`, with its percentile interval."""
-    random = np.random.default_rng(seed)
-    draws = [statistic(random.choice(items, len(items))) for _ in range(_RESAMPLES)]
-    return Estimate(statistic(items), *np.nanquantile(draws, [ALPHA / 2, 1 - ALPHA / 2]))
 
 
 def anova(scores: ArrayLike, groups: ArrayLike | None = None) -> dict[str, FTest]:

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from ..data.arrays import Floats
 from ..data.replication_stimuli import PRIMES
 from ..models.ice import IceModel, relative_entropy, updated
+from .intervals import bootstrap_interval, mean_interval
 from .replication_findings import (
     FEWEST_ITEMS,
     NO_STAND_IN,
@@ -23,7 +25,7 @@ from .replication_findings import (
 )
 from .replication_ice import Models, content_ids, ice_of_last, with_vectors
 from .replication_plots import interval_figure
-from .replication_statistics import Floats, anova, bootstrap_interval, mean_interval
+from .replication_statistics import anova
 
 _CONDITIONS = ["RR", "RU", "UR", "UU"]
 _PUBLISHED = {"RR": 0.110, "RU": 0.079, "UR": 0.041}

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import TypedDict
 
 from .data.atomic import PathLike
-from .data.errors import LexpectError
 from .data.lexicon_file import load_lexicon
 from .data.tables import TableSource
 from .data.text import read_text
@@ -12,6 +11,7 @@ from .inference.engine import Engine
 from .models.ambiguities import AMBIGUITIES, Ambiguity
 from .models.grammar import Grammar
 from .models.norms import PAPER_NORMS, Norms, read_norms
+from .models.presets import check_preset
 from .models.settings import Settings
 
 _KEPT_ENGINES = 3
@@ -47,8 +47,7 @@ def engine_for(
     draws: int = 0,
     seed: int = 0,
 ) -> Engine:
-    if preset not in ("default", "paper"):
-        raise LexpectError(f"The presets are 'default' and 'paper', not {preset!r}.")
+    check_preset(preset)
     is_paper = preset == "paper"
     settings = Settings(
         is_paper=is_paper,

@@ -6,10 +6,10 @@ from dataclasses import asdict, fields
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ._output import notice
 from .data.atomic import PathLike
 from .data.documents import read_documents
-from .data.errors import LexpectError
+from .data.errors import LexpectError, notice
+from .data.limits import check_range
 from .data.shapes import SHAPE_COLUMNS, stimuli_of
 from .data.tables import read_table
 from .data.text_sample import choose_documents
@@ -86,8 +86,7 @@ def _trial_inputs(
 
 def _text_inputs(model: IceModel, options: Mapping[str, Any], settings: dict[str, Any]) -> Inputs:
     for name, (low, high) in _TEXT_RANGES.items():
-        if not low <= options[name] <= high:
-            raise LexpectError(f"{name} must be between {low} and {high:,}.")
+        check_range(name, options[name], low, high)
     if options["words"] * options["counts"] > _MOST_COUNTS:
         raise LexpectError(f"words times counts is over the limit of {_MOST_COUNTS:,}.")
     paths, space = options["text"], model.space

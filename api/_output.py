@@ -7,8 +7,7 @@ from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from .data.atomic import PathLike, check_output
-from .data.errors import LexpectError
-from .data.errors import notice as notice
+from .data.errors import LexpectError, notice
 from .data.progress import Progress
 
 if TYPE_CHECKING:

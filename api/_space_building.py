@@ -4,12 +4,13 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from ._output import check_outputs, deliver, notice, shown_progress
+from ._output import check_outputs, deliver, shown_progress
 from .data import limits
 from .data.atomic import PathLike, check_output
 from .data.corpus import DOCUMENT_RULES, CorpusFile, find_files
-from .data.errors import LexpectError
+from .data.errors import LexpectError, notice
 from .data.function_words import function_words_of
+from .data.limits import check_range
 from .data.space import Space, SpaceSource, load_space
 from .data.text import read_text
 from .data.tokens import Tokeniser, check_language, split_tokens
@@ -72,12 +73,6 @@ def build(
     if output is not None:
         space.save(output)
     return space
-
-
-def check_range(name: str, value: Any, low: int, high: int | None = None) -> None:
-    if not hasattr(value, "__index__") or not low <= value <= (value if high is None else high):
-        allowed = f"from {low}" + (f" to {high:,}" if high else " up")
-        raise LexpectError(f"{name} must be a whole number {allowed}, not {value!r}.")
 
 
 def _check_patterns(

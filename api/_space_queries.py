@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ._output import check_outputs, deliver, notice_words, shown_progress
-from ._space_building import check_range
 from .data.atomic import PathLike
 from .data.errors import LexpectError
+from .data.limits import check_range
 from .data.shapes import names_a_file, table_source
 from .data.space import NO_CONTEXT, Space, SpaceSource, load_space
 from .data.tables import Columns, Table, TableSource, check_rows, read_table

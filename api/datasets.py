@@ -10,7 +10,7 @@ import pandas as pd
 from ._output import check_outputs, deliver, shown_progress
 from .data.atomic import PathLike
 from .data.published import ORIGINS, data_folder
-from .data.published_tables import DATASETS, dataset_files, dataset_table
+from .data.published_tables import DATASETS, dataset_files
 
 __all__ = ["catalogue", "files", "load"]
 
@@ -36,5 +36,6 @@ def files(name: str, *, download: bool = True) -> list[Path]:
 def load(name: str, *, download: bool = True, output: PathLike | None = None) -> pd.DataFrame:
     """A data set as one tidy table, with the column names that lexpect's functions read."""
     check_outputs([], [output])
-    check_outputs(files(name, download=download), [output])
-    return deliver(dataset_table(name, download=False), output)
+    paths = files(name, download=download)
+    check_outputs(paths, [output])
+    return deliver(DATASETS[name].table(paths), output)

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from ._output import check_outputs, deliver, notice, shown_progress
-from ._space_building import check_range
+from ._output import check_outputs, deliver, shown_progress
 from ._space_queries import Words, given_table, word_table
 from .analysis import prime_design
 from .analysis.cue_design import choose_cues
-from .analysis.prime_choice import Floats, Indices
 from .data import limits
+from .data.arrays import Floats, Indices
 from .data.atomic import PathLike
-from .data.errors import LexpectError
+from .data.errors import LexpectError, notice
+from .data.limits import check_range
 from .data.space import Space, SpaceSource
 from .data.tables import Columns, Table, TableSource
 from .models.association import Association

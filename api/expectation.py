@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ._output import check_outputs, deliver, notice, notice_words, shown_progress
+from ._output import check_outputs, deliver, notice_words, shown_progress
 from .data.atomic import PathLike
-from .data.errors import LexpectError
+from .data.errors import LexpectError, notice
 from .data.shapes import Source, read_stimuli
 from .data.space import NO_CONTEXT, SpaceSource
 from .data.tables import Columns, TableSource

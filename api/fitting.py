@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from ._output import STANDARD_OUTPUT, check_outputs, deliver, notice, shown_progress
+from ._output import STANDARD_OUTPUT, check_outputs, deliver, shown_progress
 from .data.atomic import PathLike
-from .data.errors import LexpectError
+from .data.errors import LexpectError, notice
 from .data.tables import Columns, TableSource
 from .data.writing import TABLE_FORMATS
 

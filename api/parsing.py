@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ._engines import ModelOptions, engine_for
-from ._output import check_outputs, deliver, notice, notice_words, shown_progress
+from ._output import check_outputs, deliver, notice_words, shown_progress
 from .analysis import contrasts, verdicts
 from .data.atomic import PathLike
-from .data.errors import LexpectError
+from .data.errors import LexpectError, notice
 from .data.experiments import VERB_POSITION, Experiment, marked_words, read_experiment
 from .data.shapes import Source, Stimuli, table_source
 from .data.tables import Columns, TableSource

@@ -9,8 +9,8 @@ from pathlib import Path
 import pandas as pd
 
 from ._engines import engine_for
-from ._output import check_outputs, notice, shown_progress
-from ._space_building import build, check_range
+from ._output import check_outputs, shown_progress
+from ._space_building import build
 from .analysis.replication_constraint import constraint_study
 from .analysis.replication_findings import SETTINGS, Study, TooFewItemsError
 from .analysis.replication_garden_paths import garden_path_study
@@ -22,10 +22,11 @@ from .analysis.replication_sensitivity import EFFECTS, sensitivity_study
 from .analysis.replication_two_primes import two_prime_study
 from .data import replication_stimuli as stimuli
 from .data.atomic import PathLike, check_output
-from .data.errors import LexpectError
+from .data.errors import LexpectError, notice
+from .data.limits import check_range
 from .data.progress import Progress
 from .data.published import MissingDataError
-from .data.published_tables import dataset_table
+from .data.published_tables import DATASETS, dataset_files
 from .data.space import Space, SpaceSource, load_space
 from .data.tables import Columns, TableSource
 from .data.writing import write_table
@@ -176,7 +177,8 @@ class _Run:
         """A download that has failed is not tried again."""
         if name not in self._published:
             try:
-                self._published[name] = dataset_table(name, self.download, self.progress)
+                paths = dataset_files(name, self.download, self.progress)
+                self._published[name] = DATASETS[name].table(paths)
             except MissingDataError as error:
                 self._published[name] = error
         if isinstance(found := self._published[name], MissingDataError):

@@ -18,7 +18,8 @@ from scipy.stats import rankdata
 
 import lexpect
 from lexpect.analysis.contrasts import prediction_table
-from lexpect.analysis.replication_statistics import Estimate, Floats, bootstrap_interval
+from lexpect.analysis.intervals import Estimate, bootstrap_interval
+from lexpect.data.arrays import Floats
 from lexpect.data.experiments import read_experiment
 from lexpect.data.replication_stimuli import brothers_contexts
 

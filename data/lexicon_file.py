@@ -1,6 +1,5 @@
 """The counts behind a lexicon and its grammar, as arrays and as a stored file."""
 
-import zipfile
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
@@ -68,7 +67,7 @@ def save_lexicon(counts: LexiconCounts, path: PathLike) -> None:
         name: pack_strings(value) if name in _STRINGS else value
         for name, value in vars(counts).items()
     }
-    save_archive(path, "lexicon", FORMAT, _CATEGORIES, arrays, zipfile.ZIP_DEFLATED)
+    save_archive(path, "lexicon", FORMAT, _CATEGORIES, arrays)
 
 
 def load_lexicon(path: PathLike | None = None) -> LexiconCounts:

@@ -1,4 +1,8 @@
-"""The sizes beyond which input is refused. docs/reference.md lists them for users."""
+"""The sizes beyond which input is refused. docs/files.md lists them for users."""
+
+from typing import Any
+
+from .errors import LexpectError
 
 TABLE_BYTES = 1_000_000_000
 """A table or stimulus file, after decompression."""
@@ -16,3 +20,9 @@ DESIGN_TARGETS = 2000
 """The targets of one stimulus design, whose assignment problem is dense."""
 REPEATED_CHARACTERS = 4_000_000_000
 """The `sentence` column of a result that has a row for each word."""
+
+
+def check_range(name: str, value: Any, low: int, high: int | None = None) -> None:
+    if not hasattr(value, "__index__") or not low <= value <= (value if high is None else high):
+        allowed = f"from {low}" + (f" to {high:,}" if high else " up")
+        raise LexpectError(f"{name} must be a whole number {allowed}, not {value!r}.")

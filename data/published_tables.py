@@ -146,6 +146,9 @@ class Dataset(NamedTuple):
     def files(self) -> list[str]:
         return [file for file in ORIGINS[self.folder].hashes if file.startswith(self.prefix)]
 
+    def table(self, paths: list[Path]) -> pd.DataFrame:
+        return pd.concat(map(self.read, paths), ignore_index=True)
+
 
 DATASETS = {
     "spp": Dataset(
@@ -186,8 +189,3 @@ def dataset_files(name: str, download: bool = True, progress: Progress = silent)
         raise LexpectError(f"There is no data set {name[:40]!r}; use {', '.join(DATASETS)}.")
     dataset = DATASETS[name]
     return [fetch(dataset.folder, file, download, progress) for file in dataset.files]
-
-
-def dataset_table(name: str, download: bool = True, progress: Progress = silent) -> pd.DataFrame:
-    paths = dataset_files(name, download, progress)
-    return pd.concat(map(DATASETS[name].read, paths), ignore_index=True)

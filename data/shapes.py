@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from . import limits
+from .arrays import Indices
 from .errors import LexpectError, notice
 from .grids import column_key
 from .tables import Columns, Table, TableSource, check_rows, read_table
@@ -18,7 +19,6 @@ from .tables import Columns, Table, TableSource, check_rows, read_table
 Source: TypeAlias = TableSource | Iterable[str]
 """A text, several texts, a DataFrame or a file."""
 Shape = Literal["sentence", "position", "target", "word"]
-Indices = NDArray[np.intp]
 
 SHAPE_COLUMNS = (("sentence",), ("prime", "target"), ("context", "target"), ("word",))
 _GROUP_NAMES = ("item", "story", "text", "sentenceid", "trial", "passage", "document", "article")

@@ -3,11 +3,9 @@
 The first pass tokenises the text into a temporary file of token ids. The second counts windows.
 """
 
-import os
 import tempfile
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import chain, groupby, zip_longest
 from typing import IO, Any, NamedTuple
@@ -26,7 +24,7 @@ from .progress import Progress, silent
 from .space import GAP, Document, Space
 from .tokens import Tokeniser
 from .vocabulary import UNKNOWN, Vocabulary, number_distinct
-from .workers import Workers
+from .workers import Workers, local_workers
 
 _LISTED_COUNT = 3  # rarer words are left out of the vocabulary
 _HELD_OUT_SHARE, _HELD_OUT_SHORTEST, _HELD_OUT_KEPT = 0.05, 100, 4000
@@ -156,9 +154,9 @@ def build_space(
             )
         counter = _Counter(stream, word_of, rows, settings.chunk_size // 2, workers, progress)
         flat = np.ones(settings.window, np.int32)
-        with ThreadPoolExecutor(os.cpu_count()) as threads:
-            counts = counter.count("Counting windows", context_ids, flat, {})
-            table = CountTable.pack(counts, threads.map)
+        counts = counter.count("Counting windows", context_ids, flat, {})
+        with local_workers() as threads:
+            table = CountTable.pack(counts, threads.executor.map)
         associates = None
         if settings.associates:
             every = np.where(is_content[:rows], np.arange(rows), UNKNOWN)

@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .arrays import Floats, Indices
 from .errors import LexpectError
-from .shapes import Indices
 from .space import Document
 
-Floats = NDArray[np.floating[Any]]
 Rows = Callable[[NDArray[Any]], NDArray[Any]]
 _BATCH = 1000
 

@@ -10,13 +10,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from . import formulas
+from .arrays import Floats, Indices
 from .design import FAMILIES, Design, Scale, Structure
 from .errors import LexpectError
 from .formulas import GAIN, Column
-from .shapes import Indices, Stimuli
+from .limits import check_range
+from .shapes import Stimuli
 from .tables import MISSING_NUMBERS, Table
 from .text import normalise
-from .text_sample import Floats
 
 WordColumns = Callable[[Indices], tuple[dict[str, NDArray[Any]], NDArray[np.object_]]]
 """For indices of words, or -1: their WORD_COLUMNS, and why each has no ICE, or ''."""
@@ -244,8 +245,8 @@ def prepare_trials(stimuli: Stimuli, request: Request, word_columns: WordColumns
         raise table.lacks(
             "a column 'position', to say which word of the sentence each row is for", "position"
         )
-    if not (0 <= request.spillover <= 9 and 0 <= request.following <= 9):
-        raise LexpectError("spillover and following must be between 0 and 9 words.")
+    check_range("spillover", request.spillover, 0, 9)
+    check_range("following", request.following, 0, 9)
     response, rows = table.numbers(name), _Rows(stimuli.notes)
     rows.leave_out(~np.isfinite(response), f"'{name}' is empty")
     family = _family(response[rows.kept()], name, request.family, notices)

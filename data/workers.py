@@ -28,7 +28,7 @@ class Workers(NamedTuple):
 
 
 @contextmanager
-def local_workers(number: int | None) -> Iterator[Workers]:
+def local_workers(number: int | None = None) -> Iterator[Workers]:
     number = number or os.cpu_count() or 1
     with ThreadPoolExecutor(number) as threads:
         yield Workers(threads, number)

@@ -10,10 +10,11 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from ..data import limits
+from ..data.arrays import Indices
 from ..data.errors import LexpectError
 from ..data.formulas import GAIN
 from ..data.progress import Progress, silent
-from ..data.shapes import Indices, Stimuli
+from ..data.shapes import Stimuli
 from ..data.trials import Request, Trials, prepare_trials
 from ..data.word_columns import describe_words
 from ..models.behaviour_model import behaviour_priors

@@ -17,6 +17,7 @@ from scipy.stats import kstest
 
 from ..data.design import Design, Scale, Structure
 from ..data.errors import LexpectError
+from ..data.limits import check_range
 from ..data.progress import Progress, silent
 from ..data.text_sample import TextSample
 from ..models.behaviour_model import Contexts, behaviour_model, behaviour_priors
@@ -102,8 +103,7 @@ def calibration_ranks(
     studies = {"text": _text_study, "behaviour": _behaviour_study}
     if model not in studies:
         raise LexpectError(f"There is no model {model!r}; use {' or '.join(studies)}.")
-    if not 10 <= simulations <= 10_000:
-        raise LexpectError("simulations must be between 10 and 10,000.")
+    check_range("simulations", simulations, 10, 10_000)
     exact, sample = studies[model](priors, seed)
     with jax.enable_x64(True):
         simulate = jax.jit(lambda key: Predictive(exact, num_samples=simulations)(key))

@@ -16,7 +16,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from .grammar_tables import Floats, GrammarTables, Rows
+from ..data.arrays import Floats
+from .grammar_tables import GrammarTables, Rows
 
 NO_SITE = -1
 _KEPT_BYTES = 30_000_000

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .grammar_tables import Floats
+from ..data.arrays import Floats
 
 if TYPE_CHECKING:
     from pgmpy.models import DiscreteBayesianNetwork

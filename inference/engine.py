@@ -34,10 +34,11 @@ IS_MAIN_SUBJECT, IS_SUBJECT, IS_NOUN, IS_NAME, IS_BEFORE_NOUN, IS_GENITIVE = ran
 
 def _features(tag: str) -> list[bool]:
     word_class, mark = split_tag(tag)
+    is_main_subject = mark == MAIN_SUBJECT and not verb_parts(tag)
     return [
         *(verb_parts(tag) is not None and mark == attachment for attachment in ATTACHMENTS),
-        mark == MAIN_SUBJECT and not verb_parts(tag),
-        (mark == MAIN_SUBJECT and not verb_parts(tag)) or ".subj" in word_class or tag == "Name",
+        is_main_subject,
+        is_main_subject or ".subj" in word_class or tag == "Name",
         tag.startswith(_NOUNS),
         tag.startswith(_NAMES),
         tag.startswith((*_BEFORE_NOUN, "Participle")),

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..data.arrays import Floats
 from ..models.supports import LEAST_SUPPORT, Arguments, Supports
-from .grammar_tables import Floats
 from .tracking import Sentence, Site
 
 
@@ -34,7 +34,7 @@ class Evidence(NamedTuple):
     steps: Floats
     """[token]: its probability by the parser alone."""
 
-    def supports(self, rows: NDArray[np.intp] | int) -> Supports:
+    def supports(self, rows: NDArray[np.intp]) -> Supports:
         return Supports(*(np.ascontiguousarray(table[rows].T) for table in self.tables))
 
 

@@ -6,8 +6,9 @@ from collections.abc import Callable
 import numpy as np
 
 from ..data import limits
+from ..data.arrays import Indices
 from ..data.errors import LexpectError
-from ..data.shapes import Indices, Stimuli
+from ..data.shapes import Stimuli
 from ..data.text_sample import TextSample
 from ..data.trials import Trials
 from ..models.behaviour_model import Contexts, behaviour_model

@@ -7,10 +7,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse import csgraph
 
+from ..data.arrays import Floats
 from ..data.errors import LexpectError
 from ..models.grammar import MAX_SYMBOLS, Grammar, followed, productive
-
-Floats = NDArray[np.float64]
 
 
 class Rows(NamedTuple):

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..data.arrays import Floats
 from ..models.ambiguities import Ambiguity, State
 from ..models.networks import Layout, declare_network, varying_tables
 from ..models.noisy_and import YES
 from ..models.settings import Settings
 from ..models.supports import Supports
 from .contraction import Contraction
-from .grammar_tables import Floats
 
 _CHUNK = 1024  # rows whose tables fit in the processor's cache
 

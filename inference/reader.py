@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from ..data.arrays import Floats
 from ..data.errors import LexpectError
 from ..data.sentence_tokens import split_word
 from ..models.settings import SOURCES
 from ..models.supports import Supports
 from .engine import Engine
 from .evidence import gather
-from .grammar_tables import Floats
 from .passages import Parsed, ReadSentence, annotated, check_length, starts_sentence, word_columns
 
 if TYPE_CHECKING:

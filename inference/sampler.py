@@ -22,6 +22,7 @@ from numpyro.infer.util import ParamInfo, constrain_fn, potential_energy
 from scipy.optimize import minimize
 
 from ..data.errors import LexpectError
+from ..data.limits import check_range
 from ..data.progress import Progress, silent
 from ..data.workers import local_workers
 
@@ -43,8 +44,7 @@ class Sampling:
     def __post_init__(self) -> None:
         ranges = {"chains": (1, 64), "warmup": (0, 10**5), "draws": (4, 10**5), "seed": (0, 2**32)}
         for name, (low, high) in ranges.items():
-            if not low <= getattr(self, name) <= high:
-                raise LexpectError(f"{name} must be between {low} and {high:,}.")
+            check_range(name, getattr(self, name), low, high)
         if self.target_accept is not None and not 0 < self.target_accept < 1:
             raise LexpectError("target_accept must be between 0 and 1.")
 

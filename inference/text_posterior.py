@@ -22,9 +22,10 @@ from numpy.polynomial.hermite_e import hermegauss
 from numpyro.distributions import biject_to
 from scipy.special import logit
 
+from ..data.arrays import Floats
 from ..data.errors import LexpectError
 from ..data.progress import Progress, silent
-from ..data.text_sample import Floats, TextSample
+from ..data.text_sample import TextSample
 from ..models.priors import SUPPORTS, TEXT_PRIORS, Priors, prior_of
 from ..models.text_model import WEIGHTS, record_weights, sample_spread
 from .prior_draws import normal_like, prior_draws

@@ -7,7 +7,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.text_sample import Floats, TextSample
+from ..data.arrays import Floats
+from ..data.text_sample import TextSample
 from ..data.workers import local_workers
 from .checks import Checks, binned_means, predictive_checks
 

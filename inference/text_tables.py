@@ -14,8 +14,9 @@ from jax import Array
 from numpy.polynomial import chebyshev
 from scipy.special import expit, softmax
 
+from ..data.arrays import Floats
 from ..data.progress import Progress, silent
-from ..data.text_sample import Floats, TextSample
+from ..data.text_sample import TextSample
 from ..data.workers import local_workers
 
 LIMITS = np.array([[-12.0, -25.0], [25.0, 16.0]])

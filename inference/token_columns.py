@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..data.arrays import Floats
 from ..models.ambiguities import MV_RR, Ambiguity
 from ..models.supports import Supports
 from .engine import Engine
 from .evidence import Evidence, Situation, join
-from .grammar_tables import Floats
 
 if TYPE_CHECKING:
     from .posteriors import CompiledNetwork

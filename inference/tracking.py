@@ -6,6 +6,7 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
+from ..data.arrays import Floats
 from ..data.frames import ATTACHMENTS
 from ..models.lexicon import Entry
 from ..models.roles import PERSON, PERSONS
@@ -64,7 +65,7 @@ class Site:
         self.arguments = Arguments(entry.word, verb, sentence.noun_at(self.subject))
         share, self.role_origin = engine.supports.normed_share(verb, self.subject_noun)
         self.prior = prior / prior.sum()
-        self.lexical = joint / np.maximum(prior, 1e-300)
+        self.lexical: Floats = joint / np.maximum(prior, 1e-300)
         self.lexical /= self.lexical.max()
         if engine.settings.is_paper:
             self.arguments = self.arguments._replace(subject=-1)  # its roles come from ratings

@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..data.arrays import Floats
 from ..data.associates import distance_weights
 from ..data.space import Space
-from .ice import check_preset
-
-Floats = NDArray[np.float64]
+from .presets import check_preset
 
 
 class Associated(NamedTuple):

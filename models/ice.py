@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..data.arrays import Floats, Indices
 from ..data.errors import LexpectError
 from ..data.progress import Progress, silent
 from ..data.space import NO_CONTEXT, Space, SpaceSource, load_space
-from .ice_gains import Floats, Text, Vectors, context_gains
-
-Indices = NDArray[np.intp]
+from .ice_gains import Text, Vectors, context_gains
+from .presets import check_preset
 
 
 @dataclass(frozen=True)
@@ -216,11 +216,6 @@ def _with_own_share(word: int, columns: NDArray[np.int64], counts: Floats, share
     if is_own.any():
         return Vector(columns, p + share * is_own)
     return Vector(np.append(columns, word), np.append(p, share))
-
-
-def check_preset(preset: str) -> None:
-    if preset not in PRESETS:
-        raise LexpectError(f"There is no preset {preset!r}; use {' or '.join(PRESETS)}.")
 
 
 def ice_model(

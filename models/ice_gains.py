@@ -1,18 +1,18 @@
 """ICE's pass through a text, in which a word touches only the context words of its own vector."""
 
+import itertools
 import math
-import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..data.arrays import Floats
 from ..data.progress import Progress
+from ..data.workers import local_workers
 
-Floats = NDArray[np.floating[Any]]
 _WORTH_COMPILING = 1_000_000  # cells that Python gets through while numba loads
 _TOKENS_A_TASK = 50_000
 
@@ -54,15 +54,14 @@ def context_gains(
     cuts = firsts[np.diff(firsts // _TOKENS_A_TASK, prepend=-1) > 0].tolist()
     parts = list(map(slice, cuts, [*cuts[1:], len(text.rows)]))
 
-    def run(task: tuple[int, slice]) -> int:
-        number, part = task
+    def run(number: int, part: slice) -> int:
         weight, out = min(float(weights[number]), 1 - 1e-12), gains[number, part]
         read(Text._make(column[part] for column in text), vectors, width, weight, background, out)
         return len(out)
 
     done = 0
-    with ThreadPoolExecutor(os.cpu_count()) as threads:
-        for tokens in threads.map(run, [(n, part) for n in range(len(weights)) for part in parts]):
+    with local_workers() as threads:
+        for tokens in threads.map(run, itertools.product(range(len(weights)), parts)):
             progress("Reading words", done := done + tokens, gains.size)
     return gains
 

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..data.arrays import Floats
 from ..data.space import GAP, Space
-from .similarity import Floats, WordVectors, unit
+from .similarity import WordVectors, unit
 
 _BLANK = re.compile(r"_{2,}[^\W_]*(?:['’]s)?")  # with any ending, as in "___ed"
 _PASSAGE_END = re.compile(r"@@|\n\s*\n")

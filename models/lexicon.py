@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..data.arrays import Floats
 from ..data.errors import LexpectError
 from ..data.frames import ANY_WORD, FORMS, FRAMES, split_tag, verb_parts
 from ..data.lexicon_file import UNKNOWN, VERB_CLASSES, LexiconCounts, signature_id
@@ -15,7 +16,6 @@ from .verb_frames import (
     PARTICIPLE,
     PASSIVE,
     PAST,
-    Floats,
     form_counts,
     frame_probabilities,
     transitivity,

@@ -20,13 +20,13 @@ from numpy.typing import NDArray
 from pgmpy.factors.discrete import TabularCPD
 from pgmpy.models import DiscreteBayesianNetwork
 
+from ..data.arrays import Floats
 from ..data.atomic import PathLike, atomic_path
 from ..data.errors import LexpectError
 from .ambiguities import Ambiguity, State
 from .noisy_and import NO, YES, NoisyAndCPD
 from .settings import SOURCES, Settings
 from .supports import Supports
-from .verb_frames import Floats
 
 ATTACHMENT, READING, SUPPORTED = "Attachment", "Reading", "Supported"
 
@@ -115,9 +115,6 @@ def declare_network(
     layout: Layout, supports: Supports, settings: Settings, source: str | None = None
 ) -> DiscreteBayesianNetwork:
     """The whole network for one word of one sentence, or the network of one source."""
-    for name, members in layout.members.items():
-        if not len(members):
-            raise LexpectError(f"The grammar has no verb tag for the reading {name}.")
     declaration = _Declaration(layout, supports)
     cpds = declaration.combination(settings) if source is None else declaration.support(source)
     by_node = {cpd.variable: cpd for cpd in cpds}

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..data.arrays import Floats
 from ..data.errors import LexpectError
 from ..data.frames import ACTIVE_FRAMES, CLAUSE_FRAMES, OBJECT_FRAMES
 from ..data.tables import Table, TableSource, read_table
 from ..data.text import normalise
-from .verb_frames import ACTIVE, PASSIVE, Floats, implied_passives
+from .verb_frames import ACTIVE, PASSIVE, implied_passives
 
 _LEAST = 1e-6
 """A norm of zero means 'not seen', not 'impossible'."""

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import zipfile
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
@@ -14,8 +13,10 @@ from platformdirs import user_cache_path
 
 from ..data.archive import open_archive, save_archive
 from ..data.errors import LexpectError
+from ..data.limits import check_range
 from ..data.progress import Progress, silent
 from ..data.space import Space
+from ..data.workers import local_workers
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -43,11 +44,11 @@ def left_singular_vectors(matrix: Any, rank: int, progress: Progress = silent) -
     """The leading columns of U, by subspace iteration from a fixed random start."""
     shape = (matrix.shape[1], min(rank + _SPARE_DIRECTIONS, *matrix.shape))
     basis = np.random.default_rng(0).standard_normal(shape, np.float32)
-    with ThreadPoolExecutor(os.cpu_count()) as threads:
+    with local_workers() as threads:
 
         def times(left: Any, right: Singles) -> Singles:
             parts = np.array_split(right, right.shape[1] // _COLUMNS_A_TASK + 1, axis=1)
-            return np.hstack(list(threads.map(left.dot, parts)))
+            return np.hstack(list(threads.executor.map(left.dot, parts)))
 
         transposed = matrix.T.tocsr()
         for done in range(_ITERATIONS):
@@ -69,8 +70,7 @@ def reduced_vectors(space: Space, rank: int | None = None, progress: Progress = 
     table = space.associates.levels if space.associates else space.counts
     if rank is None:  # at full rank, unscaled vectors are all orthogonal
         rank = max(2, min(RANK, len(table) // 10, table.width // 3))
-    if not 1 <= rank <= MOST_RANK:
-        raise LexpectError(f"rank must be between 1 and {MOST_RANK:,}, not {rank}.")
+    check_range("rank", rank, 1, MOST_RANK)
     if table.lengths.sum() < _CACHED_CELLS:
         return reduce_space(space, rank, progress)
     path = user_cache_path("lexpect") / f"vectors-{_fingerprint(space)}-{rank}"

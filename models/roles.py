@@ -11,11 +11,11 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from ..data.arrays import Floats
 from ..data.frames import ROLES
 from ..data.lexicon_file import LexiconCounts
 from ..data.progress import Progress, silent
 from ..data.sentence_tokens import signature
-from .verb_frames import Floats
 
 AGENT, PATIENT, RECIPIENT = map(ROLES.index, ("agent", "patient", "recipient"))
 PERSON = "person"

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ..data.errors import LexpectError
+from ..data.limits import check_range
 from .ambiguities import AMBIGUITIES, Ambiguity
 
 SOURCES = ("syntactic", "lexical", "thematic")
@@ -27,8 +28,8 @@ class Settings:
             raise LexpectError("The threshold is a ratio above 1.")
         for source in self.inhibition.keys() - set(SOURCES):
             raise LexpectError(f"{source!r} is no source; they are {', '.join(SOURCES)}.")
-        if not 0 <= self.draws <= MAX_DRAWS or self.seed < 0:
-            raise LexpectError(f"Draws are from 0 to {MAX_DRAWS:,}, and a seed is not negative.")
+        check_range("draws", self.draws, 0, MAX_DRAWS)
+        check_range("seed", self.seed, 0)
         if self.draws and self.is_paper:
             raise LexpectError("The paper gives no counts to draw from; leave out --preset paper.")
         if len({ambiguity.key for ambiguity in self.ambiguities}) < len(self.ambiguities):

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..data.arrays import Floats
 from ..data.errors import LexpectError
 from ..data.progress import Progress, silent
 from ..data.space import Space
 from ..data.vocabulary import number_distinct
-from .ice import check_preset
-from .ice_gains import Floats
+from .presets import check_preset
 from .reduction import reduced_vectors
 
 BATCH, _FEW = 1000, 50

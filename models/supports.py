@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..data.arrays import Floats
 from ..data.frames import FRAMES, OBJECT_FRAMES, ROLES, SUBJECT_ROLE
 from .ambiguities import OTHER, State
 from .lexicon import Lexicon
 from .norms import Norms, VerbNorm
 from .roles import PATIENT, PERSON, PERSONS, RECIPIENT, RoleModel
-from .verb_frames import ACTIVE, PARTICIPLE, PASSIVE, PAST, Floats, transitivity
+from .verb_frames import ACTIVE, PARTICIPLE, PASSIVE, PAST, transitivity
 
 PAPER_SYNTACTIC_RATIO = 2.4
 """Reconstructed. The paper's text puts it under 4.1; 'found' stays under 5 only below 2.45."""

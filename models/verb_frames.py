@@ -8,11 +8,11 @@ but not others (a clause), so the floors differ by frame.
 import numpy as np
 from numpy.typing import NDArray
 
+from ..data.arrays import Floats
 from ..data.frames import ACTIVE_FRAMES, FORMS, FRAMES, OBJECT_FRAMES
 from ..data.lexicon_file import VERB_CLASSES
 from ..data.parse_counts import REDUCED
 
-Floats = NDArray[np.float64]
 ACTIVE, PASSIVE = slice(len(ACTIVE_FRAMES)), slice(len(ACTIVE_FRAMES), None)
 PAST, PERFECT, PARTICIPLE = (FORMS.index(form) for form in ("past", "perfect", "passive"))
 

@@ -183,12 +183,12 @@ def test_priors_are_read_as_written(text, values, reference):
         ({"priors": {"update_weight": "Normal(0, 1)"}}, "Use one of LogitNormal"),
         ({"priors": {"sigma": "HalfNormal(-1)"}}, "scale cannot be -1"),
         ({"priors": {"update_weight": "Uniform(0, 2)"}}, "low < high"),
-        ({"chains": 0}, "chains must be between"),
+        ({"chains": 0}, "chains must be a whole number"),
         ({"text": "story.txt"}, "leave out --data"),
         ({"output": "fit.csv"}, "end its name in .nc"),
         ({"report": "report.pdf"}, "use .html or .json"),
         ({"data": None}, "give it as --data"),
-        ({"data": None, "response": None, "words": 10**9}, "words must be between"),
+        ({"data": None, "response": None, "words": 10**9}, "words must be a whole number"),
     ],
 )
 def test_bad_requests_are_refused_before_sampling(table, options, message):

@@ -7,12 +7,8 @@ from scipy import stats
 from statsmodels.stats.anova import AnovaRM
 
 from benchmarks.accuracy_peers import compared, pearson, region_sums
-from lexpect.analysis.replication_statistics import (
-    anova,
-    bootstrap_interval,
-    difference_interval,
-    mean_interval,
-)
+from lexpect.analysis.intervals import bootstrap_interval, difference_interval, mean_interval
+from lexpect.analysis.replication_statistics import anova
 
 SEEDS = st.integers(0, 1000)
 
