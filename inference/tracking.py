@@ -112,7 +112,7 @@ class Sentence:
         """Read on. `named` is the token to track, in place of the one that would be found."""
         engine, start = self.engine, len(self.tokens)
         for token in tokens:
-            self.entries.append(engine.lexicon.entry(token, is_first=not self.tokens))
+            self.entries.append(engine.lexicon.entry(token, self.tokens))
             self.tokens.append(token)
         emissions = _emissions(self.entries)
         current = [sites[-1] if sites else None for sites in self.followed]

@@ -126,6 +126,12 @@ def test_parts_sum_to_the_ratio():
         np.testing.assert_allclose(2**parts, table[f"{key}_ratio"], rtol=1e-9)
 
 
+@pytest.mark.parametrize("cased", [str.lower, str.upper, str.title])
+def test_a_verdict_survives_another_letter_case(cased):
+    verdict = lexpect.parse(cased("The horse raced past the barn fell."), by="sentence").iloc[0]
+    assert verdict["garden_path"] and verdict["final_reading"] == "RR"
+
+
 def test_the_number_of_the_subject_does_not_move_a_past_verbs_frames():
     table = lexpect.parse(["The judge showed the file", "The judges showed the file"])
     one, several = table.query("word == 'file'")["np_s_log2_ratio"]
