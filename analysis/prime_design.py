@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..data.arrays import Floats, Indices
 from ..data.errors import LexpectError
+from ..data.lexicon_file import load_lexicon
 from ..data.progress import Progress
 from ..data.space import Space
 from ..data.word_columns import describe_words
@@ -20,6 +21,7 @@ TOLERANCES = {"log_frequency": 0.3, "length": 1.0}
 _NORM_TOLERANCE = 0.5  # standard deviations
 _STEM = 4
 _UNLIKE_SHARE = 0.75
+_LEAST_COMMON_USE = 0.3  # 'queen' is part of a name two times in three
 _CONDITIONS = {
     1: {"related": "R", "unrelated": "U"},
     2: {name: name for name in ("RR", "RU", "UR", "UU")},
@@ -32,9 +34,22 @@ class Candidates(NamedTuple):
     features: dict[str, Floats]
 
 
-def ordinary_words(space: Space, allowed: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def _common_uses(words: Sequence[str]) -> Floats:
+    """The share of each English word's uses that are not in a name, which a space cannot tell."""
+    lexicon = load_lexicon()
+    is_common = [not name.startswith("Name") for name in lexicon.classes]
+    shares = lexicon.class_counts @ is_common / np.maximum(lexicon.class_counts.sum(axis=1), 1e-9)
+    return pd.Series(shares, lexicon.words).reindex(words, fill_value=1).to_numpy(float)
+
+
+def ordinary_words(
+    space: Space, allowed: NDArray[np.bool_], min_frequency: float
+) -> NDArray[np.bool_]:
     """Of the `allowed` rows, those fit for stimuli: no abbreviations, and few names."""
     tokeniser = space.vocabulary.tokeniser
+    if tokeniser.language == "en":
+        share, zipf = _common_uses(space.words), space.vocabulary.zipf(np.arange(len(allowed)))
+        allowed = allowed & (share > _LEAST_COMMON_USE) & (share * 10**zipf >= 10**min_frequency)
     return np.array(
         [
             ok and len(word) > 2 and word.isalpha() and tokeniser.is_common_word(word)
@@ -67,7 +82,7 @@ def candidates_of(
     banned = space.vocabulary.encode(list(excluded)).ids
     allowed[banned[space.has_row(banned)]] = False
     if listed is None:
-        ids = np.flatnonzero(ordinary_words(space, allowed))
+        ids = np.flatnonzero(ordinary_words(space, allowed, min_frequency))
         words = [space.vocabulary.words[word] for word in ids]
     else:
         rows = np.array([space.row_of(word)[0] for word in listed])

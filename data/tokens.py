@@ -58,8 +58,9 @@ class Tokeniser:
             return True
         import simplemma
 
-        capitalised = simplemma.lemmatize(lemma.title(), self.language)
-        is_name = self.language == "en" and not capitalised.islower()
+        # Many nouns are surnames too, so the capitalised form counts only for words like 'Spanish'.
+        spelt = lemma.title() if lemma.endswith(("an", "ish", "ese")) else lemma
+        is_name = self.language == "en" and not simplemma.lemmatize(spelt, "en").islower()
         return simplemma.is_known(lemma, self.language) and not is_name
 
     def is_content(self, lemma: str) -> bool:

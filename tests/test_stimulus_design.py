@@ -7,6 +7,7 @@ import pytest
 import lexpect
 from lexpect import LexpectError
 from lexpect.analysis.prime_choice import PrimeSearch
+from lexpect.analysis.prime_design import candidates_of
 
 TARGETS = ["nurse", "butter", "cat", "king", "winter", "piano", "river", "knife"]
 pytestmark = pytest.mark.filterwarnings("ignore::lexpect.LexpectNotice")
@@ -96,6 +97,12 @@ def test_lists_are_counterbalanced_matched_and_reuse_no_word(norms, primes):
         assert balance.largest_gap[name] == pytest.approx((a - b).abs().max())
         assert balance.largest_gap[name] <= tolerance + 1e-9
         assert balance.related_mean[name] == pytest.approx(a.mean())
+
+
+def test_names_are_no_candidates_but_nouns_that_are_also_names_are():
+    words = set(candidates_of(lexpect.space.load(), None, {}, 3.5, []).words)
+    assert {"queen", "star", "hospital"} <= words
+    assert not {"timothy", "macintosh", "spanish"} & words
 
 
 def test_the_command_writes_lists_and_balance_from_the_spaces_own_words(cli, tmp_path):
