@@ -18,6 +18,8 @@ GAIN = "context_gain"
 MOST_COLUMNS = 200
 _NEIGHBOUR = re.compile(r"(.+)_(lag|next)([1-9])")
 _NAME = re.compile(r"""`([^`]+)`|"[^"]*"|'[^']*'|(?<![\w.])([^\W\d][\w.]*)(?![\w.]|\s*[(=])""")
+_IN_PYTHON = {"^": "**", "as.factor(": "factor("}  # in I(trial^2), Python's ^ is a bitwise operator
+_FROM_R = re.compile("|".join([r"`[^`]*`|\"[^\"]*\"|'[^']*'", *map(re.escape, _IN_PYTHON)]))
 
 
 class Column(NamedTuple):
@@ -59,8 +61,9 @@ def parse_formula(right_side: str, ice_terms: list[str]) -> SimpleFormula:
         raise LexpectError(
             "Leave terms like (1|subject) out of the formula: use --subject, --item."
         )
+    translated = _FROM_R.sub(lambda found: _IN_PYTHON.get(found[0], found[0]), right_side)
     with _errors(right_side):
-        formula = Formula(" + ".join([*ice_terms, right_side.strip() or "1"]))
+        formula = Formula(" + ".join([*ice_terms, translated.strip() or "1"]))
     if not isinstance(formula, SimpleFormula) or "1" not in map(str, formula):
         raise LexpectError(
             f"The formula '{right_side}' must have one right side, with an intercept."

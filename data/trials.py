@@ -1,5 +1,6 @@
 """From a table with one row a trial, and a formula, to the design of a regression."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -23,6 +24,7 @@ WordColumns = Callable[[Indices], tuple[dict[str, NDArray[Any]], NDArray[np.obje
 """For indices of words, or -1: their WORD_COLUMNS, and why each has no ICE, or ''."""
 WORD_COLUMNS = ("log_frequency", "length", "is_content", "distinctiveness", GAIN)
 _FEWEST_TRIALS = 10
+_LOGGED, _MOST_LOG = re.compile(r"^(log|ln)|log(10|2)?$", re.IGNORECASE), 20
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,11 @@ class _Rows:
 def _family(response: Floats, name: str, family: str | None, notices: list[str]) -> str:
     if family not in (None, *FAMILIES):
         raise LexpectError(f"There is no family {family!r}; use {', '.join(FAMILIES)}.")
+    if np.isin(response, (0, 1)).all():
+        raise LexpectError(f"'{name}' is only 0 or 1, and there is no family for accuracy.")
+    if family is None and _LOGGED.search(name) and response.max() < _MOST_LOG:
+        notices.append(f"'{name}' is taken to be a log already, so the family is normal.")
+        return "normal"
     if family == "normal" or np.mean(response < 0) < 0.01:
         return family or "lognormal"
     negative = response[response < 0]

@@ -120,6 +120,19 @@ def test_the_columns_of_parse_serve_as_covariates(table):
     assert column(trials, "surprisal_bits") == pytest.approx(stats.zscore(parsed["surprisal_bits"]))
 
 
+def test_rs_power_is_a_power_and_a_quoted_caret_stays(table):
+    table = table.assign(trial=np.arange(96), **{"x^2": np.arange(96) % 7})
+    trials = prepared(table, formula="I(trial^2) + `x^2` + as.factor(condition)")
+    assert np.corrcoef(column(trials, "I(trial ** 2)"), table["trial"] ** 2)[0, 1] > 1 - 1e-9
+    assert "x^2" in trials.structure.terms
+
+
+def test_a_logged_response_is_not_logged_again(table):
+    trials = prepared(table.assign(logRT=np.log(table["rt"])), response="logRT")
+    assert trials.structure.family == "normal"
+    assert prepared(table.assign(logRT=table["rt"]), response="logRT").structure.family != "normal"
+
+
 def test_negative_responses_get_the_normal_family(table):
     assert prepared(table).structure.family == "lognormal"
     assert prepared(table.assign(rt=stats.zscore(table["rt"]))).structure.family == "normal"
@@ -201,6 +214,7 @@ def test_bad_requests_are_refused_before_sampling(table, options, message):
     [
         (lambda table: table.head(5), "5 usable rows are too few"),
         (lambda table: table.assign(rt=400), "same value"),
+        (lambda table: table.assign(rt=table["rt"] > 350), "no family for accuracy"),
         (lambda table: table.drop(columns="position"), "needs a column 'position'"),
         (lambda table: table.assign(position=2), "gain never varies"),
     ],
