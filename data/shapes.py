@@ -73,9 +73,10 @@ class Stimuli:
 
 
 def names_a_file(source: object) -> bool:
-    """A string is a file name if it ends as a table's does; otherwise it is text to read."""
+    """A string is text, unless it ends as a table's name does or is a file's, extension and all."""
     if isinstance(source, str):
-        return bool(_FILE_NAME.search(source)) and (" " not in source or os.path.exists(source))
+        is_there = bool(os.path.splitext(source)[1].strip(".")) and os.path.isfile(source)
+        return is_there or (bool(_FILE_NAME.search(source)) and " " not in source)
     return isinstance(source, os.PathLike)
 
 
@@ -232,6 +233,18 @@ def _check_positions(table: Table, position: NDArray[np.float64]) -> None:
         )
 
 
+def _notice_gaps(position: NDArray[Any], is_first: NDArray[np.bool_], words: NDArray[Any]) -> None:
+    """Positions need only give the order, but where they count words a gap means a lost word."""
+    steps = np.where(is_first, np.nan, np.diff(position, prepend=np.nan))
+    gaps = np.flatnonzero(steps > 1)
+    if 0 < len(gaps) < np.sum(steps == 1):
+        notice(
+            f"Words seem to be missing in {len(gaps):,} place{'s' * (len(gaps) > 1)}, first before "
+            f"{words[gaps[0]][:30]!r} at position {position[gaps[0]]:g}, and the words after them "
+            "are read without them. Score whole texts, and leave out trials afterwards."
+        )
+
+
 def _running_text(table: Table, group: str | None) -> Stimuli:
     cells = np.array(table.texts("word"), dtype=object)
     groups = np.zeros(len(table), dtype=np.intp)
@@ -259,5 +272,7 @@ def _running_text(table: Table, group: str | None) -> Stimuli:
             f"{table.name}, data row {row + 1}: {cells[row]!r} and {words[targets[row]]!r} both "
             f"have position {position[row]:g}. Name the column that tells texts apart with --group."
         )
+    if table.find("position") is not None:
+        _notice_gaps(position[order[new_word]], new_group[new_word], words)
     starts = np.append(np.flatnonzero(new_group[new_word]), len(words))
     return Stimuli(table, "word", words.tolist(), starts, targets, rows, notes.astype(object))

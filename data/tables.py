@@ -147,6 +147,8 @@ def read_table(
     `needs` lists alternative sets of column roles, and serves to find the header. With
     `lines_as`, a text file that has no such header becomes that one column, a row a line.
     """
+    if isinstance(columns, str):
+        raise LexpectError("Give columns as a dictionary, such as {'sentence': 'Stimulus'}.")
     columns = dict(columns or {})
     if isinstance(source, pd.DataFrame):
         table = Table(source.set_axis(_distinct(source.columns), axis=1), columns=columns)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.arrays import Floats
+from ..data.errors import notice
 from ..data.frames import FRAMES, OBJECT_FRAMES, ROLES, SUBJECT_ROLE
 from .ambiguities import OTHER, State
 from .lexicon import Lexicon
@@ -66,6 +67,7 @@ class SupportModel:
             (lexicon.verb_id(verb), self.noun_key(noun)): share
             for (verb, noun), share in norms.agent_shares.items()
         }
+        _notice_strange_words(norms, lexicon)
         self._normed = {lexicon.verb_id(name): norm for name, norm in norms.verbs.items()}
 
     def noun_key(self, noun: str) -> str:
@@ -176,6 +178,15 @@ class SupportModel:
             by_role = gamma(self.roles.fit(verb, noun).tokens)
             thematic[self._has_object] *= by_role[self._object_role[self._has_object]]
         return lexical, thematic
+
+
+def _notice_strange_words(norms: Norms, lexicon: Lexicon) -> None:
+    """A rating of a rare word still applies, but that of a misspelt one never will."""
+    pairs = [pair for pair, (_, origin) in norms.agent_shares.items() if origin == "norms"]
+    strange = {verb for verb, _ in pairs if not lexicon.verb_id(verb)}
+    strange |= {noun for _, noun in pairs if noun not in lexicon.word_ids}
+    if strange:
+        notice(f"Check the spelling of these words in the norms: {', '.join(sorted(strange)[:8])}")
 
 
 def _with_neutral_others(verbal: Floats, belief: Floats) -> Floats:

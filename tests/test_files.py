@@ -154,3 +154,17 @@ def test_the_command_keeps_rows_and_never_overwrites_its_input(tmp_path, cli):
     assert result["id"].tolist() == ["007", "8"]
     assert result["Sentence"].tolist() == ["It “can’t” fall .", "null"]
     assert (result["surprisal_bits"].astype(float) > 0).all()
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_gap_in_positions_is_noticed_unless_they_only_give_the_order():
+    words = pd.DataFrame({"word": ["The", "horse", "raced", "the", "barn"]})
+    assert len(read_stimuli(words.assign(position=[10, 20, 30, 50, 60])).words) == 5
+    with pytest.warns(LexpectNotice, match="before 'the' at position 5"):
+        read_stimuli(words.assign(position=[1, 2, 3, 5, 6]))
+
+
+def test_a_file_of_another_kind_is_not_read_as_a_sentence(tmp_path):
+    (tmp_path / "stimuli.rds").write_bytes(gzip.compress(b"X\n\0\0\0\3"))
+    with pytest.raises(LexpectError, match="not text"):
+        read_stimuli(str(tmp_path / "stimuli.rds"))

@@ -84,6 +84,13 @@ def test_bad_norms_are_named(row, message):
         at_the_verb(norms=pd.DataFrame([row]))
 
 
+@pytest.mark.parametrize(("verb", "noun"), [("examind", "witness"), ("examined", "witnes")])
+def test_a_misspelt_rating_is_named(verb, noun):
+    norms = pd.DataFrame([{"verb": verb, "noun": noun, "agent": 6, "patient": 2}])
+    with pytest.warns(lexpect.LexpectNotice, match=r"norms: (examind|witnes)$"):
+        at_the_verb(norms=norms)
+
+
 def test_the_exported_grammar_gives_the_bundled_results(tmp_path):
     lexpect.lexicon.grammar(output=tmp_path / "grammar.txt")
     sentence = "The horse raced past the barn fell."
