@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from ..data.errors import LexpectError, notice
-from ..data.experiments import CRITICAL_POSITION, marked_words
+from ..data.experiments import CRITICAL_POSITION
 from ..data.shapes import Stimuli
 from ..inference.token_columns import Columns
 from ..models.settings import Settings
-from .verdicts import all_verdicts, sentence_spans
+from .verdicts import IS_CRITICAL, all_verdicts, sentence_spans
 
 NOT_ALIGNED = "not aligned"
 REGIONS = ("critical", "critical+1", "critical+2")
@@ -22,7 +22,6 @@ def aligned_words(
     stimuli: Stimuli, versions: pd.DataFrame, columns: Columns, settings: Settings
 ) -> pd.DataFrame:
     """From each item and condition's `passage`, the `word` of each `region`, or -1."""
-    marked = marked_words(stimuli, CRITICAL_POSITION)
     spans = list(map(range, stimuli.starts, stimuli.starts[1:]))
     behind = _disambiguating_words(columns, settings)
     # Shorter versions come first, so that a contrast is an item less its longer control.
@@ -34,7 +33,7 @@ def aligned_words(
     for item, rows in versions.assign(order=order, seen=first_seen).groupby("item", sort=False):
         rows = rows.sort_values(["order", "seen"])
         shared = _shared_words(stimuli.words, [spans[passage] for passage in rows["passage"]])
-        named = {spans[p].start + at: 0.0 for p in rows["passage"] if (at := marked[p]) is not None}
+        named = {w: 0.0 for p in rows["passage"] for w in spans[p] if columns[IS_CRITICAL][w]}
         scores = [max((named or behind).get(word, -np.inf) for word in words) for words in shared]
         if len(rows) < 2 or max(scores, default=-np.inf) == -np.inf:
             left_out.append(item)

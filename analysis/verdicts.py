@@ -7,12 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..data.arrays import Floats
 from ..data.shapes import Stimuli
 from ..inference.token_columns import Columns, probability_column
 from ..models.ambiguities import Ambiguity
 from ..models.settings import Settings
 
-_CERTAIN_BITS = 60.0
+IS_CRITICAL = "is_critical"
+"""An optional column beside the parser's: the user's own disambiguating words."""
+_CERTAIN_BITS, _LEAST_VERB_BITS = 60.0, 1.0
 
 
 class Verdict(NamedTuple):
@@ -55,15 +58,28 @@ def all_verdicts(columns: Columns, span: range, settings: Settings) -> Iterator[
         lead = np.clip(-bits if winner else bits, -_CERTAIN_BITS, _CERTAIN_BITS)
         # Going from sure to surer decides nothing.
         gains = np.where(lead[:-1] < clear, np.diff(np.minimum(lead, 2 * clear)), 0)
-        if not np.any(gains > 0):
+        before = _word_before_turn(gains, columns, slice(verb + 1, last + 1))
+        if before is None:
             yield Verdict(ambiguity, ambiguity.names[winner], verb, None, -lead[0], False)
             continue
-        before = int(gains.argmax())
         # In 'knew that', no word has yet been given a place in the wrong frame.
         has_misled = (before > 0 or ambiguity.is_about_attachment) and -lead[before] >= clear
         yield Verdict(
             ambiguity, ambiguity.names[winner], verb, verb + before + 1, -lead[before], has_misled
         )
+
+
+def _word_before_turn(gains: Floats, columns: Columns, later: slice) -> int | None:
+    """The place before the deciding word, from what each word after the verb gains the winner."""
+    if IS_CRITICAL in columns and columns[IS_CRITICAL][later].any():
+        return int(columns[IS_CRITICAL][later].argmax())
+    if not np.any(gains > 0):
+        return None
+    best = int(gains.argmax())
+    # A second verb that could also be a participle, as in 'the baby played', leaves the wrong
+    # reading a way out until later. But it is where the reader has to choose.
+    by_verb = (gains * (columns["verb_tokens"][later] > 0))[: best + 1]
+    return int(by_verb.argmax()) if by_verb.max() >= _LEAST_VERB_BITS else best
 
 
 _TYPES = {

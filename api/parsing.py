@@ -12,7 +12,13 @@ from ._output import check_outputs, deliver, notice_words, shown_progress
 from .analysis import contrasts, verdicts
 from .data.atomic import PathLike
 from .data.errors import LexpectError, notice
-from .data.experiments import VERB_POSITION, Experiment, marked_words, read_experiment
+from .data.experiments import (
+    VERB_POSITION,
+    Experiment,
+    critical_cells,
+    marked_words,
+    read_experiment,
+)
 from .data.shapes import Source, Stimuli, table_source
 from .data.tables import Columns, TableSource
 from .data.word_columns import describe_words
@@ -73,9 +79,10 @@ def parse(
         raise LexpectError(f"'by' is one of {', '.join(get_args(By))}.")
     source = table_source(sentences, file)
     check_outputs([source, lexicon, grammar, norms], [output], [plot], [html])
-    experiment = read_experiment(source, group, columns)
+    wants_regions = by not in ("word", "sentence")
+    experiment = read_experiment(source, group, columns, wants_regions)
     stimuli = experiment.stimuli
-    for role in ("item", "condition") * (by not in ("word", "sentence")):
+    for role in ("item", "condition") * wants_regions:
         stimuli.table.label(role)
     engine = engine_for(
         preset,
@@ -91,8 +98,9 @@ def parse(
         seed,
     )
     values = unpruned = _read(engine, stimuli)
-    if engine.settings.prune and (by != "word" or plot or html):
-        unpruned = _read(engine.unpruned(), stimuli)
+    if by != "word" or plot or html:
+        unpruned = _read(engine.unpruned(), stimuli) if engine.settings.prune else values
+        unpruned = unpruned | {verdicts.IS_CRITICAL: critical_cells(stimuli)}
     unknown = np.flatnonzero(values["unknown_tokens"])
     notice_words("not in the lexicon, classed by spelling", (stimuli.words[i] for i in unknown))
     result = _table(by, experiment, values, unpruned, engine)

@@ -45,6 +45,16 @@ def sap_items() -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def sap_verdicts() -> pd.DataFrame:
+    """Verdicts made without the published disambiguating word, and whether they found it."""
+    items = lexpect.datasets.load("sap")
+    published = items.pop("critical_position")
+    verdicts = lexpect.parse(items, by="sentence")
+    return verdicts.assign(
+        found_word=verdicts["disambiguating_position"].eq(published).fillna(False)
+    )
+
+
 def _suite(name: str) -> Path:
     return next(path for path in lexpect.datasets.files("syntaxgym") if path.stem == name)
 
@@ -101,6 +111,8 @@ def main() -> None:
             wins=("wins", "sum"),
         ).round(1)
     )
+    verdicts = sap_verdicts().groupby(["condition", "construction"])
+    print(verdicts[["garden_path", "found_word"]].sum())
     print("Padó's agent share: Spearman {:.3f} over {} pairs".format(*pado_correlation()))
     print(calibration(treebanks).round(1))
     endings = ordinary_endings(treebanks)

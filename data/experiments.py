@@ -3,17 +3,19 @@
 import json
 import re
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from .atomic import PathLike
 from .errors import LexpectError
 from .grids import column_key
 from .prediction_formulas import Formula
 from .shapes import SHAPE_COLUMNS, Stimuli, stimuli_of
-from .tables import Columns, Table, TableSource, read_table
+from .tables import MISSING_NUMBERS, Columns, Table, TableSource, read_table
 from .text import extension, read_text
 
 VERB_POSITION, CRITICAL_POSITION = "verb_position", "critical_position"
@@ -27,15 +29,21 @@ class Experiment(NamedTuple):
     formulas: list[Formula]
 
 
-def read_experiment(source: TableSource, group: str | None, columns: Columns) -> Experiment:
-    """A table in one of the four shapes, a table of regions, or a SyntaxGym suite."""
+def read_experiment(
+    source: TableSource, group: str | None, columns: Columns, wants_regions: bool = False
+) -> Experiment:
+    """A table in one of the four shapes, a table of regions, or a SyntaxGym suite.
+
+    Of a table that has both sentences and a column for each region, one or the other is read.
+    """
     formulas: list[Formula] = []
     if not isinstance(source, pd.DataFrame) and extension(source) == ".json":
         frame, formulas = _read_suite(source)
         table = Table(frame, str(source), columns or {})
     else:
         table = read_table(source, (*SHAPE_COLUMNS, _DESIGN), columns, lines_as="sentence")
-    if _has(table, *_DESIGN) and not (_has(table, "sentence") or _has(table, "target")):
+    has_sentences = _has(table, "sentence") or _has(table, "target")
+    if _has(table, *_DESIGN) and (not has_sentences or (wants_regions and _is_wide(table))):
         table = _with_region_rows(table)
         group = group or (",".join(_DESIGN) if _has(table, "region") else None)
     return Experiment(
@@ -47,6 +55,19 @@ def _has(table: Table, *roles: str) -> bool:
     return all(table.find(role) is not None for role in roles)
 
 
+def _region_numbers(table: Table) -> dict[str, int]:
+    matches = {name: _REGION_COLUMN.fullmatch(column_key(name)) for name in table.frame.columns}
+    return {name: int(match[1]) for name, match in matches.items() if match}
+
+
+def _is_wide(table: Table) -> bool:
+    """Whether columns hold the regions' words, and not, say, their reading times."""
+    cells = (cell for name in _region_numbers(table) for cell in table.texts(name))
+    filled = (cell for cell in cells if cell.lower() not in MISSING_NUMBERS)
+    has_words = any(column_key(cell).isalpha() for cell in filled)
+    return has_words and not (_has(table, "word") or _has(table, "region"))
+
+
 def _with_region_rows(table: Table) -> Table:
     """A row for each region, whose text is in the role of `word`."""
     if _has(table, "word"):
@@ -56,8 +77,7 @@ def _with_region_rows(table: Table) -> Table:
             if _has(table, role):
                 return replace(table, columns={**table.columns, "word": table.label(role)})
         raise table.lacks("a column 'text' or 'word' with the words of each region", "word")
-    matches = {name: _REGION_COLUMN.fullmatch(column_key(name)) for name in table.frame.columns}
-    numbers = {name: int(match[1]) for name, match in matches.items() if match}
+    numbers = _region_numbers(table)
     if not numbers:
         raise table.lacks(
             "a column 'sentence', or 'region' and 'text', or 'region1' and so on", "sentence"
@@ -95,6 +115,17 @@ def _read_suite(path: PathLike) -> tuple[pd.DataFrame, list[Formula]]:
     if metric != "sum":
         raise LexpectError(f"{path} asks for the metric {metric!r:.40}; regions are only summed.")
     return pd.DataFrame(rows, columns=[*_DESIGN, "region", "text"]), formulas
+
+
+def critical_cells(stimuli: Stimuli) -> NDArray[np.bool_]:
+    """For each of the stimuli's `words`, whether it holds the word at its `critical_position`."""
+    is_critical = np.zeros(len(stimuli.words), bool)
+    marked = marked_words(stimuli, CRITICAL_POSITION)
+    for (start, end), word in zip(pairwise(stimuli.starts), marked, strict=True):
+        if word is not None:
+            sizes = [len(cell.split()) for cell in stimuli.words[start:end]]
+            is_critical[start + np.searchsorted(np.cumsum(sizes), word, "right")] = True
+    return is_critical
 
 
 def marked_words(stimuli: Stimuli, role: str) -> list[int | None]:

@@ -20,7 +20,7 @@ _TOKEN = re.compile(
     | \d+(?:[.,:]\d+)+
     | \w+(?:(?:[-&]|'(?!(?i:s|re|ve|ll|d|m)\b))\w+)*
     | \.{{2,}} | [.!?]+ | -{{2,}}
-    | [^\w\s"'`*]
+    | [^\w\s"'`*|]
     """,
     re.VERBOSE,
 )
@@ -32,8 +32,9 @@ _SUFFIX = re.compile(
 
 @lru_cache(maxsize=500_000)
 def split_word(word: str) -> tuple[str, ...]:
-    """Clitics and punctuation are tokens of their own. Quotation marks are not tokens."""
-    return tuple(_TOKEN.findall(normalise(word).replace("_", " ")))
+    """Clitics and punctuation are tokens of their own. Quotation marks, and the bars and
+    slashes that part a stimulus's regions, are not tokens."""
+    return tuple(_TOKEN.findall(normalise(word).strip("/").replace("_", " ")))
 
 
 def ends_sentence(tokens: tuple[str, ...]) -> bool:

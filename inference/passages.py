@@ -64,11 +64,12 @@ class Parsed(NamedTuple):
     sizes: list[list[int]]
     """For each sentence, how many tokens each word has."""
     is_unknown: list[bool]
-    """For each token."""
+    is_verb: list[bool]
+    """For each token, given those before it. Auxiliaries are not counted."""
 
     @classmethod
     def of(cls, sentences: Iterable[ReadSentence]) -> "Parsed":
-        parsed = cls([], [], [])
+        parsed = cls([], [], [], [])
         for sentence in sentences:
             parse = sentence.parse
             parsed.sizes.append([len(word) for word in sentence.words])
@@ -76,6 +77,7 @@ class Parsed(NamedTuple):
                 parsed.evidence.append(gather(parse))
                 pairs = zip(parse.tokens, parse.entries, strict=True)
                 parsed.is_unknown.extend(not e.is_known and t[0].isalpha() for t, e in pairs)
+                parsed.is_verb.extend(parse.verb_beliefs() > 0.5)
         return parsed
 
 
@@ -97,6 +99,7 @@ def word_columns(engine: Engine, parsed: Parsed) -> Columns:
         "surprisal_bits": np.bincount(word_of_token, surprisals, len(sizes)).astype(float),
         "tokens": sizes,
         "unknown_tokens": np.bincount(word_of_token, parsed.is_unknown, len(sizes)),
+        "verb_tokens": np.bincount(word_of_token, parsed.is_verb, len(sizes)),
         "starts_sentence": first_word == np.arange(len(sizes)),
     }
 
@@ -112,7 +115,7 @@ def annotated(engine: Engine, columns: Columns) -> Columns:
     """Add the `note` that says why values are missing."""
     is_empty = columns["tokens"] == 0
     reasons = {
-        "only quotation marks, which the parser passes over": is_empty,
+        "only quotation or region marks, which the parser passes over": is_empty,
         "no reading survives": np.isnan(columns["surprisal_bits"]),
         "not in the lexicon, so classed by its spelling": columns["unknown_tokens"] > 0,
     }
@@ -174,7 +177,7 @@ def read_passages(
     columns = {}
     for name in results[0]:
         values = np.concatenate([result[name] for result in results])
-        is_summed = name in ("surprisal_bits", "tokens", "unknown_tokens", "starts_sentence")
+        is_summed = name.endswith(("surprisal_bits", "tokens", "starts_sentence"))
         columns[name] = (
             np.add.reduceat(values, starts, dtype=values.dtype) if is_summed else values[ends - 1]
         )

@@ -25,7 +25,7 @@ from .engine import (
 _LIKELY_VERB = 0.2
 """A word is tracked once it is this likely to be the verb that an ambiguity is about."""
 _SURE_VERB = 0.8
-"""After an auxiliary it takes more: in 'was upset' the clause has its verb either way."""
+"""After an auxiliary it must surely be a verb: 'was upset' is a whole clause either way."""
 _ON_MAIN_SUBJECT = [ATTACHMENTS.index(name) for name in ("main", "relative", "subject")]
 _TRACE = 1e-40
 _NO_TAGS, _NO_PROBABILITIES = np.empty(0, np.uint32), np.empty(0)
@@ -144,8 +144,9 @@ class Sentence:
 
     def _open_found(self, position: int, current: list[Site | None]) -> None:
         follows_auxiliary = any(entry.is_auxiliary for entry in self.entries[:position][-3:])
-        least = _SURE_VERB if follows_auxiliary else _LIKELY_VERB
-        is_likely = self.chart.beliefs[position] @ self.engine.triggers > least
+        if follows_auxiliary and self.verb_beliefs()[position] < _SURE_VERB:
+            return
+        is_likely = self.chart.beliefs[position] @ self.engine.triggers > _LIKELY_VERB
         takers = [
             number
             for number, site in enumerate(current)
@@ -180,12 +181,14 @@ class Sentence:
             for number in takers:
                 current[number] = site
 
+    def verb_beliefs(self) -> Floats:
+        """For each token read, that it is a verb and no auxiliary."""
+        return np.asarray(self.chart.beliefs[:, : len(ATTACHMENTS)].sum(axis=1))
+
     def subject_before(self, verb: int) -> int:
         """The last word that looked like the head of this verb's subject, or -1."""
         beliefs = self.chart.beliefs
-        is_main = (
-            beliefs[verb, _ON_MAIN_SUBJECT].sum() > 0.5 * beliefs[verb, : len(ATTACHMENTS)].sum()
-        )
+        is_main = beliefs[verb, _ON_MAIN_SUBJECT].sum() > 0.5 * self.verb_beliefs()[verb]
         scores = beliefs[:verb, IS_MAIN_SUBJECT if is_main else IS_SUBJECT].tolist()
         if not is_main and beliefs[verb, ATTACHMENTS.index("modifier")] > _LIKELY_VERB:
             scores = beliefs[:verb, [IS_NOUN, IS_NAME]].sum(axis=1).tolist()

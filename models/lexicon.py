@@ -132,30 +132,30 @@ class Lexicon:
     def is_mostly_name(self, word: int) -> bool:
         return self._share(word, self._is_name) > 0.5
 
-    def _heeds_case(self, token: str, earlier: Sequence[str]) -> bool:
-        """Not at the start, in capitals, or in Title Case: after a capital on a common word."""
-        if len(earlier) > 1 and token.istitle() and earlier[-1].istitle() and earlier[-1] != "I":
-            before = self.word_ids.get(earlier[-1].lower())
-            return before is None or self.is_mostly_name(before)
-        return bool(earlier) and token != token.upper()
+    def _is_titled(self, token: str) -> bool:
+        """A common word with a capital."""
+        word = self.word_ids.get(token.lower()) if token.istitle() and token != "I" else None
+        return word is not None and not self.is_mostly_name(word)
 
     def entry(self, token: str, earlier: Sequence[str]) -> Entry:
-        """For a token that follows these in its sentence."""
-        heeds_case = self._heeds_case(token, earlier)
-        found = self._entries.get((token, heeds_case))
+        """Capitals say nothing in a sentence's first token, or in a run of Title Case."""
+        is_first = not earlier
+        if len(earlier) > 1 and self._is_titled(earlier[-1]) and self._is_titled(token):
+            token = token.lower()
+        found = self._entries.get((token, is_first))
         if found is None:
             lower = token.lower()
             is_known = lower in self.word_ids and lower != UNKNOWN
             word = self.word_ids[lower] if is_known else signature_id(lower, self.word_ids)
             probabilities = self._weights(word)[self._columns] * self._scales
             probabilities /= self.counts.word_types[word]
-            if heeds_case:
+            if not is_first and token != token.upper():
                 probabilities *= self._case_factors(word, token != lower)
             tags = np.flatnonzero(probabilities).astype(np.uint32)
             is_auxiliary = self._share(word, self._auxiliary) > 0.1
             may_be_verb = bool(self.forms[word].any()) and not is_auxiliary
             found = Entry(word, is_known, is_auxiliary, may_be_verb, tags, probabilities[tags])
-            self._entries[token, heeds_case] = found
+            self._entries[token, is_first] = found
         return found
 
     def _case_factors(self, word: int, is_capitalised: bool) -> Floats:

@@ -56,6 +56,13 @@ def test_effects_equal_a_calculation_by_hand(table, region, wept):
     assert abs(crossed.item()) == pytest.approx(abs(interaction.mean()))
 
 
+def test_region_columns_are_used_beside_a_sentence_unless_they_hold_numbers():
+    both = WIDE.assign(sentence=SENTENCES["sentence"])
+    assert lexpect.parse(both, by="effect").equals(lexpect.parse(WIDE, by="effect"))
+    timed = SENTENCES.assign(R1=312.5, R2="NA")
+    assert lexpect.parse(timed, by="effect").equals(lexpect.parse(SENTENCES, by="effect"))
+
+
 def test_the_interaction_follows_the_names_whatever_the_order():
     shuffled = WIDE.iloc[[0, 3, 1, 2]]
     assert INTERACTION in lexpect.parse(shuffled, by="contrast")["contrast"].tolist()

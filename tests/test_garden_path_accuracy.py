@@ -24,6 +24,12 @@ def test_sap_effects_and_final_readings(human_data):
     assert np.mean([*items.query("construction == 'MVRR'")["wins"], *in_suite]) >= 0.9
 
 
+def test_verdicts_find_saps_disambiguating_words(human_data):
+    verdicts = accuracy.sap_verdicts().set_index("condition")
+    assert verdicts.loc["ambiguous", "found_word"].mean() >= 0.9
+    assert not verdicts.loc["unambiguous", "garden_path"].any()
+
+
 def test_every_filler_word_has_a_surprisal(human_data):
     table = lexpect.parse(human_data / "sap" / "items_filler.csv")
     assert len(table) > 500 and np.isfinite(table["surprisal_bits"]).all()

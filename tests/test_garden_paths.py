@@ -132,6 +132,26 @@ def test_a_verdict_survives_another_letter_case(cased):
     assert verdict["garden_path"] and verdict["final_reading"] == "RR"
 
 
+@pytest.mark.parametrize(
+    ("sentence", "word"),
+    [
+        ("While Mary bathed the baby played in the crib.", "played"),
+        ("Once the cook had eaten the leftovers were thrown away.", "were"),
+        ("While the man hunted | the deer / ran into the woods.", "ran"),
+    ],
+)
+def test_the_second_verb_disambiguates(sentence, word):
+    verdict = lexpect.parse(sentence, by="sentence").iloc[0]
+    assert verdict["garden_path"] and verdict["disambiguating_word"] == word
+
+
+def test_a_critical_position_sets_the_disambiguating_word():
+    table = {"sentence": ["The horse raced past the barn fell."], "critical_position": [5]}
+    verdict = lexpect.parse(table, by="sentence").iloc[0]
+    assert verdict["disambiguating_word"] == "the"
+    assert verdict["times_behind"] == pytest.approx(lexpect.parse(table)["mv_rr_ratio"][3])
+
+
 def test_the_number_of_the_subject_does_not_move_a_past_verbs_frames():
     table = lexpect.parse(["The judge showed the file", "The judges showed the file"])
     one, several = table.query("word == 'file'")["np_s_log2_ratio"]
