@@ -59,3 +59,5 @@ def run() -> None:
             sys.exit(f"Error: {error}")
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
+    finally:
+        gc.freeze()  # sweeping the libraries' objects on the way out takes up to a second
