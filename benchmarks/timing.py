@@ -1,7 +1,6 @@
 """Timing a job in a fresh process, with its peak memory."""
 
 import multiprocessing
-import os
 import resource
 import subprocess
 import sys
@@ -31,16 +30,18 @@ class Row(NamedTuple):
         return self.amount / self.timing.seconds
 
 
+# A child starts with its parent's peak memory, so a small process stands between them.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
+
+
 def time_program(*command: object) -> Timing:
-    started = time.perf_counter()
-    process = subprocess.Popen(
-        list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, process.args)
-    return Timing(time.perf_counter() - started, usage.ru_maxrss / 1024)
+    launched = [sys.executable, "-c", _LAUNCHER, *map(str, command)]
+    return Timing(*map(float, subprocess.check_output(launched).split()))
 
 
 def time_command(*arguments: object, runs: int = 1) -> Timing:
