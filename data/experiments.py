@@ -43,9 +43,14 @@ def read_experiment(
     else:
         table = read_table(source, (*SHAPE_COLUMNS, _DESIGN), columns, lines_as="sentence")
     has_sentences = _has(table, "sentence") or _has(table, "target")
-    if _has(table, *_DESIGN) and (not has_sentences or (wants_regions and _is_wide(table))):
+    if wants_regions and _is_wide(table):  # a position there is a sentence's, and orders no region
+        table = table.only(table.frame.columns.to_series() != table.find("position"))
+        has_sentences = False
+    if _has(table, *_DESIGN) and not has_sentences:
         table = _with_region_rows(table)
-        group = group or (",".join(_DESIGN) if _has(table, "region") else None)
+        if _has(table, "region"):
+            group = group or ",".join(_DESIGN)
+            table = _each_region_once(table) if wants_regions else table
     return Experiment(
         stimuli_of(table, group, [VERB_POSITION] * _has(table, VERB_POSITION)), formulas
     )
@@ -90,6 +95,15 @@ def _with_region_rows(table: Table) -> Table:
     }
     frame = rest.with_results(regions, np.repeat(np.arange(len(table)), len(names)))
     return replace(table, frame=frame, columns={**table.columns, "word": frame.columns[-1]})
+
+
+def _each_region_once(table: Table) -> Table:
+    """Where a row is a whole region, its repeats are other readers' trials and not more text."""
+    cells = pd.DataFrame({role: table.texts(role) for role in (*_DESIGN, "region", "word")})
+    is_first = ~cells.duplicated().to_numpy()
+    if cells[is_first].duplicated([*_DESIGN, "region"]).any():
+        return table
+    return replace(table, frame=table.frame[is_first])
 
 
 def _read_suite(path: PathLike) -> tuple[pd.DataFrame, list[Formula]]:

@@ -63,6 +63,18 @@ def test_region_columns_are_used_beside_a_sentence_unless_they_hold_numbers():
     assert lexpect.parse(timed, by="effect").equals(lexpect.parse(SENTENCES, by="effect"))
 
 
+@pytest.mark.parametrize("layout", ["wide", "long", "beside a sentence"])
+def test_several_readers_rows_give_each_region_once(layout):
+    regions = lexpect.parse(WIDE, by="region")
+    table = {
+        "wide": WIDE,
+        "long": regions[["item", "condition", "region", "text"]],
+        "beside a sentence": WIDE.assign(sentence=SENTENCES["sentence"], position=2),
+    }[layout]
+    trials = pd.concat(table.assign(subject=subject) for subject in range(3))
+    pd.testing.assert_frame_equal(lexpect.parse(trials, by="region"), regions)
+
+
 def test_the_interaction_follows_the_names_whatever_the_order():
     shuffled = WIDE.iloc[[0, 3, 1, 2]]
     assert INTERACTION in lexpect.parse(shuffled, by="contrast")["contrast"].tolist()
