@@ -6,10 +6,10 @@ from pathlib import Path
 import pandas as pd
 
 from lexpect.data.conllu import Node, read_trees
+from lexpect.data.tree_repairs import SUBJECTS
 
 _MODIFIERS = ("det", "poss", "amod", "compound", "nummod")
 _OBJECTS = ("dobj", "dative")
-_SUBJECTS = ("nsubj", "nsubjpass")
 
 
 def choice_points(treebank: Path) -> pd.DataFrame:
@@ -26,7 +26,7 @@ def choice_points(treebank: Path) -> pd.DataFrame:
 
 
 def _choices(verb: Node, before: Node, after: Node) -> Iterator[tuple[str, int, bool]]:
-    is_subject = before.dep in _SUBJECTS and before.head.dep == "ROOT"
+    is_subject = before.dep in SUBJECTS and before.head.dep == "ROOT"
     is_bare_past = verb.tag in ("VBD", "VBN") and before.tag.startswith("NN")
     if is_subject and is_bare_past and (verb is before.head or verb.head is before):
         yield "mv_rr", verb.index, verb.head is before
@@ -36,7 +36,7 @@ def _choices(verb: Node, before: Node, after: Node) -> Iterator[tuple[str, int, 
     if not (noun.tag.startswith("NN") and noun.first() is after and verb.child("nsubj")):
         return
     is_object = noun.head is verb and noun.dep in _OBJECTS
-    clause = noun.head if noun.dep in _SUBJECTS else None
+    clause = noun.head if noun.dep in SUBJECTS else None
     is_fronted = verb.dep == "advcl" and verb.head.dep == "ROOT" and verb.index < verb.head.index
     if verb.dep == "ROOT":
         if is_object or (clause and clause.head is verb and clause.dep == "ccomp"):

@@ -50,7 +50,7 @@ class TokenNumbers(dict[str, int]):
     def __init__(self) -> None:
         super().__init__({DOCUMENT_END: 0})
         self.tokens = {DOCUMENT_END: END}
-        self._starts, self._ids = array("i", [0, 1]), array("i", [END])
+        self._starts, self._ids = array("q", [0, 1]), array("i", [END])
 
     def __missing__(self, piece: str) -> int:
         for token in split_tokens(piece):
@@ -60,25 +60,21 @@ class TokenNumbers(dict[str, int]):
 
     def ids(self, scan: Scan) -> Ids:
         numbers = np.fromiter(map(self.__getitem__, scan.pieces), np.int32, len(scan.pieces))
-        starts = np.asarray(self._starts)
-        firsts = starts[numbers]
-        return _expand(scan.places, firsts, starts[numbers + 1] - firsts, np.asarray(self._ids))
+        return _expand(scan.places, numbers, np.asarray(self._starts), np.asarray(self._ids))
 
 
 @numba.njit(cache=True, nogil=True)
-def _expand(places: Ids, firsts: Ids, sizes: Ids, tokens: Ids) -> Ids:
-    """Piece i of the chunk is the `sizes[i]` tokens from `firsts[i]` on."""
+def _expand(places: Ids, numbers: Ids, starts: NDArray[np.int64], tokens: Ids) -> Ids:
     total = 0
     for place in places:
-        total += sizes[place]
-    ids, leading = np.empty(total + 1, np.int32), tokens[np.minimum(firsts, len(tokens) - 1)]
+        total += starts[numbers[place] + 1] - starts[numbers[place]]
+    ids = np.empty(total, np.int32)
     total = 0
     for place in places:
-        ids[total] = leading[place]  # for a piece with no token, the next overwrites it
-        for later in range(1, sizes[place]):
-            ids[total + later] = tokens[firsts[place] + later]
-        total += sizes[place]
-    return ids[:total]
+        for token in range(starts[numbers[place]], starts[numbers[place] + 1]):
+            ids[total] = tokens[token]
+            total += 1
+    return ids
 
 
 def count_windows(

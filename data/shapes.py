@@ -253,7 +253,8 @@ def _running_text(table: Table, group: str | None) -> Stimuli:
             codes = pd.factorize(np.array(table.texts(name.strip()), dtype=object))[0]
             groups = pd.factorize(groups * len(table) + codes)[0]
     rows = np.arange(len(table))
-    position = table.numbers("position") if table.find("position") is not None else rows
+    has_positions = table.find("position") is not None
+    position = table.numbers("position") if has_positions else rows
     notes = np.select(
         [cells == "", np.isnan(position)], ["the word is empty", "the position is empty"], ""
     )
@@ -272,7 +273,7 @@ def _running_text(table: Table, group: str | None) -> Stimuli:
             f"{table.name}, data row {row + 1}: {cells[row]!r} and {words[targets[row]]!r} both "
             f"have position {position[row]:g}. Name the column that tells texts apart with --group."
         )
-    if table.find("position") is not None:
+    if has_positions:
         _notice_gaps(position[order[new_word]], new_group[new_word], words)
     starts = np.append(np.flatnonzero(new_group[new_word]), len(words))
     return Stimuli(table, "word", words.tolist(), starts, targets, rows, notes.astype(object))

@@ -77,7 +77,7 @@ class Parsed(NamedTuple):
                 parsed.evidence.append(gather(parse))
                 pairs = zip(parse.tokens, parse.entries, strict=True)
                 parsed.is_unknown.extend(not e.is_known and t[0].isalpha() for t, e in pairs)
-                parsed.is_verb.extend(parse.verb_beliefs() > 0.5)
+                parsed.is_verb.extend(parse.verb_belief(slice(None)) > 0.5)
         return parsed
 
 

@@ -144,7 +144,7 @@ class Sentence:
 
     def _open_found(self, position: int, current: list[Site | None]) -> None:
         follows_auxiliary = any(entry.is_auxiliary for entry in self.entries[:position][-3:])
-        if follows_auxiliary and self.verb_beliefs()[position] < _SURE_VERB:
+        if follows_auxiliary and self.verb_belief(position) < _SURE_VERB:
             return
         is_likely = self.chart.beliefs[position] @ self.engine.triggers > _LIKELY_VERB
         takers = [
@@ -181,14 +181,14 @@ class Sentence:
             for number in takers:
                 current[number] = site
 
-    def verb_beliefs(self) -> Floats:
-        """For each token read, that it is a verb and no auxiliary."""
-        return np.asarray(self.chart.beliefs[:, : len(ATTACHMENTS)].sum(axis=1))
+    def verb_belief(self, tokens: int | slice) -> Floats:
+        """That a token, or each of these, is a verb and no auxiliary."""
+        return np.asarray(self.chart.beliefs[tokens, : len(ATTACHMENTS)].sum(axis=-1))
 
     def subject_before(self, verb: int) -> int:
         """The last word that looked like the head of this verb's subject, or -1."""
         beliefs = self.chart.beliefs
-        is_main = beliefs[verb, _ON_MAIN_SUBJECT].sum() > 0.5 * self.verb_beliefs()[verb]
+        is_main = beliefs[verb, _ON_MAIN_SUBJECT].sum() > 0.5 * self.verb_belief(verb)
         scores = beliefs[:verb, IS_MAIN_SUBJECT if is_main else IS_SUBJECT].tolist()
         if not is_main and beliefs[verb, ATTACHMENTS.index("modifier")] > _LIKELY_VERB:
             scores = beliefs[:verb, [IS_NOUN, IS_NAME]].sum(axis=1).tolist()

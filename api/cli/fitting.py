@@ -49,7 +49,7 @@ def fit(
     response: Annotated[str | None, option("Trials: the column to be explained.")] = None,
     family: Annotated[
         str | None,
-        option("lognormal (the default, unless values are negative), shifted-lognormal or normal."),
+        option("lognormal, shifted-lognormal, or normal (the default for negative or log values)."),
     ] = None,
     formula: Annotated[
         str | None,

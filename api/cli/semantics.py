@@ -234,7 +234,7 @@ def design(
     output: Output = None,
 ) -> None:
     """Choose matched primes in counterbalanced lists, or cue words."""
-    options = locals() | {"targets": targets or None, "tolerance": numbers(tolerance, float)}
+    options = locals() | {"targets": targets or None, "tolerance": numbers(tolerance)}
     import pandas as pd
 
     from .. import designing
