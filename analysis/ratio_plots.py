@@ -84,7 +84,7 @@ def _draw_panel(
             axes.fill_between(places, low, high, color=line.get_color(), alpha=0.18, linewidth=0)
         if any(pruned):
             point = (end - 1, ratio[end - 1])
-            offset = (8, -11 * marks)
+            offset = (8, 11 * marks)  # upwards, since a line often ends just above the axis
             axes.annotate(
                 f"{pruned[-1]} pruned",
                 point,
