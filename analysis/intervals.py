@@ -1,5 +1,6 @@
 """Estimates over items, with their confidence intervals."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import stats
 
-from ..inference.token_columns import INTERVAL
+from ..inference.reading.token_columns import INTERVAL
 
 ALPHA = 1 - INTERVAL
 _RESAMPLES = 2000
@@ -38,6 +39,13 @@ def bootstrap_interval(
     statistic: Callable[[Any], float], items: NDArray[Any], seed: int
 ) -> Estimate:
     """A statistic of the rows of `items`, with its percentile interval."""
-    random = np.random.default_rng(seed)
-    draws = [statistic(random.choice(items, len(items))) for _ in range(_RESAMPLES)]
+    # A resample that repeats one item may have no statistic.
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        draws = stats.bootstrap(
+            (np.arange(len(items)),),
+            lambda rows: statistic(items[rows]),
+            n_resamples=_RESAMPLES,
+            method="percentile",
+            rng=seed,
+        ).bootstrap_distribution
     return Estimate(statistic(items), *np.nanquantile(draws, [ALPHA / 2, 1 - ALPHA / 2]))

@@ -15,16 +15,19 @@ _HOMES = {
     "calibrate": ".fitting",
     "numpyro_model": ".fitting",
     "priors": ".fitting",
-    "Ambiguity": ".models.ambiguities",
-    "Reading": ".models.ambiguities",
-    "compare": ".fitting",
+    "Ambiguity": ".models.networks.ambiguities",
+    "Reading": ".models.networks.ambiguities",
+    "NoisyAndCPD": ".models.networks.noisy_and",
+    "observe": ".models.networks.editing",
+    "compare": ".reporting",
     "design": ".designing",
     "fit": ".fitting",
     "ice": ".expectation",
     "network": ".parsing",
     "parse": ".parsing",
+    "predict": ".predicting",
     "replicate": ".replication",
-    "report": ".fitting",
+    "report": ".reporting",
 }
 _MODULES = ("datasets", "lexicon", "space")
 __all__ = sorted([*_HOMES, *_MODULES])

@@ -1,68 +1,51 @@
 """From the garden-path options that several functions share to an engine."""
 
-from collections.abc import Mapping, Sequence
-from typing import TypedDict
+import inspect
+from collections.abc import Callable
+from copy import copy
+from dataclasses import replace
+from typing import Any, TypeVar, get_args
 
-from .data.atomic import PathLike
-from .data.lexicon_file import load_lexicon
-from .data.tables import TableSource
-from .data.text import read_text
-from .inference.engine import Engine
-from .models.ambiguities import AMBIGUITIES, Ambiguity
-from .models.grammar import Grammar
-from .models.norms import PAPER_NORMS, Norms, read_norms
-from .models.presets import check_preset
-from .models.settings import Settings
+from .data.files.text import read_text
+from .data.treebanks.lexicon_file import load_lexicon
+from .inference.reading.engine import Engine
+from .inference.reading.reanalysis_posterior import load_posterior
+from .models.networks.settings import Settings
+from .models.syntax.grammar import Grammar
+from .models.syntax.norms import PAPER_NORMS, Norms, read_norms
 
+Function = TypeVar("Function", bound=Callable[..., Any])
 _KEPT_ENGINES = 3
 _bundled: dict[str, Engine] = {}
 
 
-class ModelOptions(TypedDict, total=False):
-    """As for `lexpect.parse`."""
-
-    preset: str
-    threshold: float
-    prune: bool | None
-    inhibition: Mapping[str, float] | None
-    leak: float
-    lexicon: PathLike | None
-    grammar: PathLike | None
-    norms: TableSource | None
-    ambiguities: Sequence[Ambiguity]
-    draws: int
-    seed: int
+def takes_settings(function: Function) -> Function:
+    """Spell out the function's `**settings` in its signature and its help."""
+    signature, arguments = inspect.signature(function), []
+    lines = [inspect.getdoc(function) or "", "", "The model:"]
+    for setting in inspect.signature(Settings).parameters.values():
+        kind, text = get_args(setting.annotation)
+        arguments.append(setting.replace(annotation=getattr(kind, "__forward_arg__", kind)))
+        lines.append(f"    {setting.name}: {text}")
+    *own, _ = signature.parameters.values()
+    vars(function)["__signature__"] = signature.replace(parameters=[*own, *arguments])
+    function.__doc__ = "\n".join(lines)
+    return function
 
 
-def engine_for(
-    preset: str = "default",
-    threshold: float = 5.0,
-    prune: bool | None = None,
-    inhibition: Mapping[str, float] | None = None,
-    leak: float = 0.0,
-    lexicon: PathLike | None = None,
-    grammar: PathLike | None = None,
-    norms: TableSource | None = None,
-    ambiguities: Sequence[Ambiguity] = (),
-    draws: int = 0,
-    seed: int = 0,
-) -> Engine:
-    check_preset(preset)
-    is_paper = preset == "paper"
-    settings = Settings(
-        is_paper=is_paper,
-        threshold=threshold,
-        prune=is_paper if prune is None else prune,
-        inhibition=dict(inhibition or {}),
-        leak=leak,
-        ambiguities=(*AMBIGUITIES, *ambiguities),
-        draws=draws,
-        seed=seed,
-    )
-    is_bundled, key = lexicon is None and grammar is None and norms is None, repr(settings)
-    if is_bundled and key in _bundled:
-        return _bundled[key]
-    known = PAPER_NORMS if is_paper else Norms()
+def engine_for(preset: str = Settings.preset, **options: Any) -> Engine:
+    """`options` are the other fields of `Settings`."""
+    settings = Settings(preset=preset, **options)
+    if settings.is_edited or settings.fit is not None:  # these may differ at each call
+        engine = copy(engine_for(preset, **options | {"edit_network": None, "fit": None}))
+        engine.settings = replace(settings, fit=load_posterior(settings.fit))
+        vars(engine).pop("networks", None)
+        return engine
+    lexicon, grammar, norms = settings.lexicon, settings.grammar, settings.norms
+    is_bundled = lexicon is None and grammar is None and norms is None
+    if is_bundled and repr(settings) in _bundled:
+        return _bundled[repr(settings)]
+    known = PAPER_NORMS if settings.is_paper else Norms()
     engine = Engine(
         load_lexicon(lexicon),
         None if grammar is None else Grammar.from_text(read_text(grammar), str(grammar)),
@@ -72,5 +55,5 @@ def engine_for(
     if is_bundled:
         if len(_bundled) >= _KEPT_ENGINES:
             del _bundled[next(iter(_bundled))]
-        _bundled[key] = engine
+        _bundled[repr(settings)] = engine
     return engine

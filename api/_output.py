@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
-from .data.atomic import PathLike, check_output
 from .data.errors import LexpectError, notice
+from .data.files.atomic import PathLike, check_output
 from .data.progress import Progress
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def check_outputs(
     for path in filter(None, paths):
         check_output(path, sources)
     for path in filter(None, tables):
-        from .data.writing import table_format
+        from .data.files.writing import table_format
 
         table_format(path)
     for path in filter(None, plots):
@@ -45,14 +45,22 @@ def check_outputs(
 def deliver(frame: "pd.DataFrame", output: PathLike | None) -> "pd.DataFrame":
     """Write a result if asked to ('-' is CSV on standard output), and return it."""
     # Imported late, as `space build` shows progress but has no use for pandas.
-    from .data.writing import with_numbers, write_delimited, write_table
+    from .data.files.writing import with_numbers
+
+    if output is not None:
+        deliver_parts([frame], output)
+    return with_numbers(frame)
+
+
+def deliver_parts(parts: Iterable["pd.DataFrame"], output: PathLike) -> None:
+    """Write a result that comes in one or more parts, each as it is ready."""
+    from .data.files.writing import write_delimited, write_parts
 
     if output == STANDARD_OUTPUT:
-        write_delimited(frame, sys.stdout.buffer)
+        write_delimited(parts, sys.stdout.buffer)
         sys.stdout.buffer.flush()
-    elif output is not None:
-        write_table(frame, output)
-    return with_numbers(frame)
+    else:
+        write_parts(parts, output)
 
 
 def notice_words(what: str, words: Iterable[str]) -> None:

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 from ._output import check_outputs, deliver, shown_progress
 from .data import limits
-from .data.atomic import PathLike, check_output
-from .data.corpus import DOCUMENT_RULES, CorpusFile, find_files
 from .data.errors import LexpectError, notice
-from .data.function_words import function_words_of
+from .data.files.atomic import PathLike, check_output
+from .data.files.text import read_text
 from .data.limits import check_range
-from .data.space import Space, SpaceSource, load_space
-from .data.text import read_text
-from .data.tokens import Tokeniser, check_language, split_tokens
+from .data.spaces.corpus import DOCUMENT_RULES, CorpusFile, find_files
+from .data.spaces.function_words import function_words_of
+from .data.spaces.space import Space, SpaceSource, load_space
+from .data.spaces.tokens import Tokeniser, check_language, split_tokens
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,7 +47,7 @@ def build(
     have a word of `without` are left out. `associates` also keeps that many of each word's
     strongest associates, with files counted `weights` times.
     """
-    from .data.space_building import BuildSettings, build_space
+    from .data.spaces.building import BuildSettings, build_space
     from .data.workers import dask_workers, local_workers
 
     files = find_files(corpus)
@@ -118,9 +118,9 @@ def export(
     """
     import numpy as np
 
-    from .data.space_export import count_rows, save_scipy, save_word2vec
-    from .data.text import extension
-    from .models.similarity import word_vectors
+    from .data.files.text import extension
+    from .data.spaces.export import count_rows, save_scipy, save_word2vec
+    from .models.similarity.vectors import word_vectors
 
     check_output(output, [space])
     kind, kinds = extension(output), (".npz", ".csv", ".tsv", ".parquet", ".txt", ".vec")

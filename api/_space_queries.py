@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 from ._output import check_outputs, deliver, notice_words, shown_progress
-from .data.atomic import PathLike
+from .analysis.semantics import queries
 from .data.errors import LexpectError
+from .data.files.atomic import PathLike
+from .data.files.frames import is_frame
+from .data.files.tables import Columns, Table, TableSource, check_rows, read_table
 from .data.limits import check_range
-from .data.shapes import names_a_file, table_source
-from .data.space import NO_CONTEXT, Space, SpaceSource, load_space
-from .data.tables import Columns, Table, TableSource, check_rows, read_table
-from .models.association import Association
-from .models.learning import learned_vector, read_passages
-from .models.similarity import BATCH, WordVectors, word_vectors
+from .data.spaces.space import SpaceSource, load_space
+from .data.stimuli.shapes import names_a_file, table_source
+from .models.similarity.vectors import WordVectors, word_vectors
 
 Words: TypeAlias = TableSource | Iterable[str]
 """A word, several words, a DataFrame or a file."""
@@ -67,14 +67,9 @@ def neighbours(
     check_outputs([words, file, space], [output], [plot])
     table, asked = _asked(words, file, columns, number)
     vectors = _vectors(space, preset, rank)
-    allowed, labels = vectors.space.content_rows(min_frequency), vectors.space.words
-    found: dict[str, dict[str, Any]] = {}
     reasons = _reasons(vectors, asked)
     with shown_progress() as progress:
-        for done, word in enumerate(reasons):
-            ids, cosines = vectors.neighbours(word, number, allowed)
-            found[word] = {"neighbour": [labels[i] for i in ids], "similarity": cosines}
-            progress("Finding neighbours", done, len(reasons))
+        found = queries.neighbours(vectors, list(reasons), number, min_frequency, progress)
     if plot is not None:
         _draw_map(vectors, {word: found[word]["neighbour"] for word in found}, plot)
     return deliver(_ranked(table, asked, found, reasons, "no word is frequent enough"), output)
@@ -99,19 +94,8 @@ def associates(
     check_outputs([words, file, space], [output])
     table, asked = _asked(words, file, columns, number)
     space = load_space(space)
-    association, allowed = Association(space, preset), space.content_rows(min_frequency)
-    found, reasons = {}, {}
-    for word in dict.fromkeys(asked):
-        row, reasons[word] = space.row_of(word)
-        seen = association.of(max(row, 0), min_count)
-        is_allowed = space.has_row(seen.ids) & allowed.take(seen.ids, mode="clip") & (row >= 0)
-        kept = np.flatnonzero(is_allowed)[:number]
-        found[word] = {
-            "associate": [space.vocabulary.words[i] for i in seen.ids[kept]],
-            "log_odds_ratio": seen.log_odds[kept],
-            "standard_error": seen.standard_error[kept],
-            "count": seen.counts[kept],
-        }
+    reasons = {word: space.row_of(word)[1] for word in asked}
+    found = queries.associates(space, preset, list(reasons), number, min_count, min_frequency)
     notice_words("without a vector", (word for word in reasons if reasons[word]))
     return deliver(_ranked(table, asked, found, reasons, "no pair is frequent enough"), output)
 
@@ -140,28 +124,16 @@ def learn(
     probes, lessons = table.texts("probe"), _lessons(table, word, experience)
     vectors = _vectors(space, preset, rank)
     reasons = _reasons(vectors, probes)
-    cosines, exemplars = np.full(len(table), np.nan), np.zeros(len(table), int)
-    notes = np.array([reasons[probe] for probe in probes], object)
     with shown_progress() as progress:
-        for done, ((text, name, earlier), rows) in enumerate(lessons.items()):
-            passages = read_passages(vectors.space, text, name)
-            exemplars[rows] = seen = sum(len(passage.places) for passage in passages)
-            learned = learned_vector(vectors, passages, name, earlier)
-            cosines[rows] = np.clip(
-                vectors.of_words([probes[row] for row in rows]) @ learned, -1, 1
-            )
-            if np.isnan(learned).any():
-                notes[rows] = _why_not_learned(vectors.space, seen, name, earlier)
-            progress("Learning words", done, len(lessons))
+        cosines, exemplars, unlearned = queries.learned(vectors, lessons, probes, progress)
+    notes = [why or reasons[probe] for why, probe in zip(unlearned, probes, strict=True)]
     if not exemplars.any() and np.isnan(cosines).all():
         raise LexpectError("No passage has the new word. Write it as ___, or name it with --word.")
     results = {"similarity": cosines, "exemplars": exemplars, "note": notes}
     return deliver(table.with_results(results), output)
 
 
-def _lessons(
-    table: Table, word: str | None, experience: float | None
-) -> dict[tuple[str, str, float], list[int]]:
+def _lessons(table: Table, word: str | None, experience: float | None) -> queries.Lessons:
     """The rows that share each passage, word and amount of earlier experience."""
     has_words = word is None and table.find("word") is not None
     names = table.texts("word") if has_words else [word or ""] * len(table)
@@ -170,20 +142,12 @@ def _lessons(
         amounts = np.nan_to_num(table.numbers("experience"))
     if not np.all((amounts >= 0) & np.isfinite(amounts)):
         raise LexpectError("experience is a number of earlier exemplars, from 0 up.")
-    lessons: dict[tuple[str, str, float], list[int]] = {}
+    lessons: queries.Lessons = {}
     for row, lesson in enumerate(zip(table.texts("passage"), names, amounts.tolist(), strict=True)):
         if lesson[2] and not lesson[1]:
             raise LexpectError("Earlier experience needs the word that it is of: give --word.")
         lessons.setdefault(lesson, []).append(row)
     return lessons
-
-
-def _why_not_learned(space: Space, exemplars: int, word: str, experience: float) -> str:
-    if experience and (reason := space.row_of(word)[1]):
-        return f"no earlier experience of {reason}"
-    return (
-        "no known word stands near the new one" if exemplars else "the passage lacks the new word"
-    )
 
 
 def _vectors(space: SpaceSource, preset: str, rank: int | None) -> WordVectors:
@@ -193,15 +157,7 @@ def _vectors(space: SpaceSource, preset: str, rank: int | None) -> WordVectors:
 
 def _reasons(vectors: WordVectors, words: Sequence[str]) -> dict[str, str]:
     """For each distinct word, why it has no vector, or ''."""
-    reasons = dict.fromkeys(words, "")
-    distinct = list(reasons)
-    for first in range(0, len(distinct), BATCH):
-        batch = distinct[first : first + BATCH]
-        lacks, why = (
-            np.isnan(vectors.of_words(batch)[:, 0]),
-            vectors.space.why_no_rows(batch, NO_CONTEXT),
-        )
-        reasons |= {batch[i]: f"{batch[i][:40]!r}: {why[i]}" for i in np.flatnonzero(lacks)}
+    reasons = queries.why_no_vectors(vectors, words)
     notice_words("without a vector", (word for word in reasons if word and reasons[word]))
     return reasons
 
@@ -216,7 +172,7 @@ def _pairs(
     """A table, or two lists of which one may be a single text to go with each of the other."""
     if second is None:
         return given_table(first, file, roles, columns)
-    if first is None or file is not None or isinstance(first, pd.DataFrame | os.PathLike):
+    if first is None or file is not None or is_frame(first) or isinstance(first, os.PathLike):
         raise LexpectError(f"Give either {' and '.join(roles)} or a table (--file), and not both.")
     sides: list[Any] = [[side] if isinstance(side, str) else side for side in (first, second)]
     left, right = map(list, sides)
@@ -237,7 +193,7 @@ def given_table(
 
 
 def _is_table(source: object) -> bool:
-    return isinstance(source, pd.DataFrame) or names_a_file(source)
+    return is_frame(source) or names_a_file(source)
 
 
 def word_table(words: Words | None, file: TableSource | None, role: str, columns: Columns) -> Table:
@@ -279,13 +235,6 @@ def _ranked(
 
 def _draw_map(vectors: WordVectors, found: dict[str, list[str]], plot: PathLike) -> None:
     from .analysis.figures import save_figure
-    from .analysis.neighbour_map import MOST_WORDS, map_figure
+    from .analysis.semantics.neighbour_map import neighbourhood_figure
 
-    centres = [word for word in found if found[word]]
-    around = dict(zip(centres, range(len(centres)), strict=True))
-    for number, centre in enumerate(centres):
-        around |= {word: number for word in found[centre] if word not in around}
-    if not 0 < len(around) <= MOST_WORDS:
-        raise LexpectError(f"A map holds 2 to {MOST_WORDS} words, and this has {len(around):,}.")
-    words, groups = list(around), np.array(list(around.values()))
-    save_figure(map_figure(words, vectors.of_words(words), groups, len(centres)), plot)
+    save_figure(neighbourhood_figure(vectors, found), plot)

@@ -8,9 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 from ._output import check_outputs, deliver, shown_progress
-from .data.atomic import PathLike
-from .data.published import ORIGINS, data_folder
-from .data.published_tables import DATASETS, dataset_files
+from .data.files.atomic import PathLike
+from .data.published.sources import ORIGINS, data_folder
+from .data.published.tables import DATASETS, dataset_files
 
 __all__ = ["catalogue", "files", "load"]
 

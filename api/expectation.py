@@ -5,17 +5,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from ._fit_inputs import is_space_of, space_of
 from ._output import check_outputs, deliver, notice_words, shown_progress
-from .data.atomic import PathLike
 from .data.errors import LexpectError, notice
-from .data.shapes import Source, read_stimuli
-from .data.space import NO_CONTEXT, SpaceSource
-from .data.tables import Columns, TableSource
-from .data.word_columns import describe_words
-from .models.ice import ice_columns, ice_model, missing_notes
+from .data.files.atomic import PathLike
+from .data.files.tables import Columns, TableSource
+from .data.spaces.space import NO_CONTEXT, SpaceSource, load_space
+from .data.stimuli.shapes import Source, read_stimuli
+from .data.stimuli.word_columns import describe_words
+from .models.ice import ice_model, missing_notes
+from .models.ice.columns import ice_columns
 
 if TYPE_CHECKING:
-    from .inference.fits import FitSource
+    from .inference.results.fits import FitSource
 
 
 def ice(
@@ -24,6 +26,7 @@ def ice(
     file: TableSource | None = None,
     group: str | None = None,
     columns: Columns = None,
+    allow_gaps: bool = False,
     space: SpaceSource = None,
     preset: str = "default",
     prior_weight: float | None = None,
@@ -41,13 +44,16 @@ def ice(
     posterior, and the values are medians with 95% credible intervals.
     """
     check_outputs([text, file, space, fit], [output], [plot])
-    stimuli = read_stimuli(text, file, group, columns)
+    stimuli = read_stimuli(text, file, group, columns, allow_gaps)
     draws = None
     if fit is not None:
         if (prior_weight, sample_size, dimensions) != (None, None, None):
             raise LexpectError("A fit sets --prior-weight, --sample-size and --dimensions itself.")
         draws, fitted = _read_fit(fit, preset)
-        space, preset, dimensions = space or fitted["space"], fitted["preset"], fitted["dimensions"]
+        preset, dimensions = fitted["preset"], fitted["dimensions"]
+        space = space_of(fit, fitted, None) if space is None else load_space(space)
+        if space is not None and not is_space_of(fitted, space):
+            notice("That fit was made with another space, and its weight may not suit this one.")
     model = ice_model(space, preset, prior_weight, sample_size, dimensions)
     wanted = np.zeros(len(stimuli.words), bool)
     wanted[stimuli.targets[stimuli.targets >= 0]] = True
@@ -60,14 +66,14 @@ def ice(
     notice_words("without a vector", (stimuli.words[word] for word in np.flatnonzero(lacking)))
     if plot is not None:
         from .analysis.figures import save_figure
-        from .analysis.ice_plots import ice_figure
+        from .analysis.semantics.ice_plots import ice_figure
 
         save_figure(ice_figure(stimuli, values), plot)
     return deliver(stimuli.result(values | described, notes), output)
 
 
 def _read_fit(fit: "FitSource", preset: str) -> tuple[Any, dict[str, Any]]:
-    from .inference.fits import read_update_weights
+    from .inference.results.fits import read_update_weights
 
     draws, fitted = read_update_weights(fit)
     if preset not in ("default", fitted["preset"]):

@@ -1,64 +1,98 @@
-"""Fitting ICE to text or to behaviour, and reporting on fits."""
+"""Fitting models to text or to behaviour.
 
-import os
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+The command line reads its options from the signature of `fit`, so this file imports little.
+"""
 
-import pandas as pd
+from collections.abc import Mapping
+from importlib.util import find_spec
+from inspect import signature
+from threading import RLock
+from typing import TYPE_CHECKING, Annotated, Any
 
-from ._output import STANDARD_OUTPUT, check_outputs, deliver, shown_progress
-from .data.atomic import PathLike
-from .data.errors import LexpectError, notice
-from .data.tables import Columns, TableSource
-from .data.writing import TABLE_FORMATS
+from .data.errors import LexpectError
+from .data.limits import check_range
 
 if TYPE_CHECKING:
+    import pandas as pd
     from xarray import DataTree
 
-    from ._fit_inputs import Texts
-    from .analysis.fit_findings import Findings
-    from .data.space import SpaceSource
-    from .inference.exact_models import BoundModel
-    from .inference.fits import FitSource
+    from ._fit_inputs import Inputs
+    from ._text_inputs import Texts
+    from .analysis.fits.findings import Findings
+    from .data.files.atomic import PathLike
+    from .data.files.tables import Columns, TableSource
+    from .data.spaces.space import SpaceSource
+    from .inference.mcmc.sampler import BoundModel
+    from .inference.results.fits import FitSource
     from .models.priors import Priors
 
-_REPORT_FORMATS = (".html", ".htm", ".json")
+_ONE_AT_A_TIME = RLock()
+"""NumPyro keeps one stack of handlers for all threads. One fit uses every core in any case."""
+_TRIAL_OPTIONS = (
+    *("response", "unit", "family", "formula", "item", "subject", "spillover", "following"),
+    *("ice", "gain", "slopes", "group", "columns", "allow_gaps", "norms", "lexicon", "grammar"),
+    "inhibitions",
+)
 
 
 def fit(
-    data: TableSource | None = None,
+    data: Annotated["TableSource | None", "A table with one row a trial."] = None,
     *,
     text: "Texts" = None,
-    output: PathLike | None = None,
-    report: PathLike | None = None,
-    response: str | None = None,
-    family: str | None = None,
-    formula: str | None = None,
-    item: str | None = None,
-    subject: str | None = None,
-    spillover: int = 0,
-    following: int = 0,
-    gain: bool = True,
-    slopes: bool = True,
+    output: "PathLike | None" = None,
+    report: Annotated["PathLike | None", "Also write the report, as .html or .json."] = None,
+    response: Annotated[str | None, "Trials: the column to be explained."] = None,
+    unit: Annotated[str | None, "Its unit, such as ms, for the report."] = None,
+    family: Annotated[
+        str | None,
+        "lognormal, shifted-lognormal, lognormal-mixture, normal, student-t or "
+        "bernoulli. [default: as the values suggest]",
+    ] = None,
+    formula: Annotated[
+        str | None,
+        "As in lme4, such as 'x + (1 + x | subject)'. The ICE terms are added. "
+        "[default: log_frequency + length + is_content]",
+    ] = None,
+    item: Annotated[str | None, "The column that names items."] = None,
+    subject: Annotated[str | None, "The column that names subjects."] = None,
+    spillover: Annotated[int, "Add terms for this many words before each row's."] = 0,
+    following: Annotated[int, "The same for words after it, for a region's sum."] = 0,
+    ice: Annotated[bool, "--no-ice fits exactly the formula."] = True,
+    gain: Annotated[bool, "--no-gain fits the baseline without context."] = True,
+    slopes: Annotated[bool, "Give subjects and items their own slopes."] = True,
     group: str | None = None,
-    columns: Columns = None,
-    log_likelihood: bool = False,
-    by_group: bool = False,
-    documents: int = 200,
-    words: int = 40_000,
-    counts: int = 500,
-    space: "SpaceSource" = None,
+    columns: "Columns" = None,
+    allow_gaps: Annotated[bool, "Read a text although rows of its words are missing."] = False,
+    norms: Annotated["TableSource | None", "For the term reanalysis: as in parse."] = None,
+    lexicon: Annotated["PathLike | None", "For the term reanalysis: as in parse."] = None,
+    grammar: Annotated["PathLike | None", "For the term reanalysis: as in parse."] = None,
+    inhibitions: Annotated[
+        bool, "For the term reanalysis: also fit the lexical and thematic inhibitions."
+    ] = False,
+    log_likelihood: Annotated[bool, "Store it for each trial and draw, for ArviZ."] = False,
+    likelihood: Annotated[
+        str | None, "Text: 'words' (which comes next; the default) or 'counts'."
+    ] = None,
+    by_group: Annotated[bool, "Text: also estimate each genre, file or folder."] = False,
+    documents: Annotated[int, "Text: the most documents to use."] = 200,
+    words: Annotated[int, "Text: the most content words to use, in all."] = 40_000,
+    alternatives: Annotated[
+        int | None, "Text: words sampled as rivals of each new word. [default: 32]"
+    ] = None,
+    counts: Annotated[
+        int | None, "Text: the most context counts a word; implies --likelihood counts."
+    ] = None,
+    space: Annotated["SpaceSource", "A space of your own."] = None,
     preset: str = "default",
-    dimensions: int | None = None,
+    dimensions: Annotated[int | None, "How many of its context words to use."] = None,
     priors: "Priors" = None,
-    chains: int = 4,
-    warmup: int = 500,
-    draws: int = 1000,
-    target_accept: float | None = None,
+    chains: Annotated[int, "They run side by side, one to a core."] = 4,
+    warmup: Annotated[int, "Draws that tune each chain."] = 500,
+    draws: Annotated[int, "Draws kept from each chain."] = 1000,
+    target_accept: Annotated[float | None, "[default: 0.8, and higher if a draw diverges]"] = None,
     seed: int = 0,
 ) -> "DataTree":
-    """Fit ICE to `data`, a table with one row a trial, or else to text.
+    """Fit a mixed model to `data`, a table with one row a trial, or else ICE to text.
 
     With `data`, the posterior has `update_weight` and an `effect` for each term. Otherwise it
     has `prior_weight`, `sample_size` and `update_weight`, from the files in `text` or from the
@@ -67,128 +101,72 @@ def fit(
     return fit_findings(dict(locals())).fit
 
 
+_FIT = signature(fit)
+
+
 def fit_findings(options: dict[str, Any]) -> "Findings":
     """`fit`, with the verdict that the command line prints."""
-    output, page = options["output"], options["report"]
-    check_outputs([options["data"], options["text"], options["space"]], others=[output, page])
-    if output is not None and Path(output).suffix.lower() in (*TABLE_FORMATS, *_REPORT_FORMATS):
-        raise LexpectError(f"A fit is a netCDF file: end its name in .nc, not as {output} does.")
-    if page is not None and Path(page).suffix.lower() not in _REPORT_FORMATS:
-        raise LexpectError(f"Cannot tell the format of {page}; use .html or .json.")
+    from ._output import check_outputs, shown_progress
+    from .reporting import check_fit_outputs, deliver_fit
 
-    from ._fit_inputs import read_inputs
-    from .analysis.fit_findings import Findings
-    from .inference.fits import save_fit, set_settings
-    from .inference.sampler import Sampling
+    output, page = options["output"], options["report"]
+    read = [options[name] for name in ("data", "text", "space", "norms", "lexicon", "grammar")]
+    check_outputs(read, others=[output, page])
+    check_fit_outputs(output, page)
+    _check_jax()
+    from .inference.mcmc.sampler import Sampling
 
     sampling = Sampling(**{name: options[name] for name in Sampling.__dataclass_fields__})
-    inputs = read_inputs(options)
-    with shown_progress() as progress:
-        findings = Findings(inputs.fit(sampling, progress))
-        progress("Checking convergence", 0, None)
-        set_settings(findings.fit, converged=findings.converged, caveat=findings.caveat)
-    if output is not None:
-        save_fit(findings.fit, output)
-    if page is not None:
-        _write_report(findings, page)
-    _notice_doubts(findings)
-    return findings
+    with _ONE_AT_A_TIME:
+        inputs = _read_inputs(options)
+        with shown_progress() as progress:
+            fitted = inputs.fit(sampling, progress)
+        return deliver_fit(fitted, output, page)
 
 
-def _notice_doubts(findings: "Findings") -> None:
-    for finding in findings.verdict:
-        if finding.tone == "bad":
-            notice(str(finding))
+def _check_jax() -> None:
+    if not (find_spec("jax") and find_spec("numpyro")):
+        raise LexpectError(
+            "Fitting needs JAX and NumPyro, which are not installed. On an Intel Mac, where pip "
+            "has no JAX, get them with: conda install -c conda-forge jax numpyro"
+        )
 
 
-def _write_report(findings: "Findings", path: PathLike) -> None:
-    from .analysis.fit_report import write_html, write_json
-
-    (write_json if Path(path).suffix.lower() == ".json" else write_html)(findings, path)
-
-
-def report(
-    fit: "FitSource",
-    *,
-    output: PathLike | None = None,
-    figures: PathLike | None = None,
-    all_draws: bool = False,
-) -> pd.DataFrame:
-    """A fit's estimates and diagnostics, a row a parameter.
-
-    `output` gets the full report as .html or .json, or the draws as .csv, .tsv, .xlsx or
-    .parquet; `all_draws` adds those of each document, subject and item. The folder `figures`
-    gets the report's figures as PDF files.
-    """
-    return report_findings(fit, output, figures, all_draws).summary
-
-
-def report_findings(
-    fit: "FitSource", output: PathLike | None, figures: PathLike | None, all_draws: bool
-) -> "Findings":
-    formats = dict.fromkeys((*_REPORT_FORMATS, *TABLE_FORMATS))
-    if output not in (None, STANDARD_OUTPUT) and Path(output or "").suffix.lower() not in formats:
-        raise LexpectError(f"Cannot tell the format of {output}; use {', '.join(formats)}.")
-    check_outputs([fit], others=[output])
-    if figures is not None and os.path.isfile(figures):
-        raise LexpectError(f"{figures} is a file; give a folder for the figures.")
-
-    from .analysis.fit_findings import Findings
-    from .analysis.fit_report import draws_table, write_figures
-    from .inference.fits import load_fit
-
-    findings = Findings(load_fit(fit))
-    if output is not None and Path(output).suffix.lower() in _REPORT_FORMATS:
-        _write_report(findings, output)
-    elif output is not None:
-        deliver(draws_table(findings.fit, all_draws), output)
-    if figures is not None:
-        write_figures(findings, figures)
-    _notice_doubts(findings)
-    return findings
-
-
-def compare(
-    fits: "Sequence[FitSource] | Mapping[str, FitSource]", *, output: PathLike | None = None
-) -> pd.DataFrame:
-    """Rank fits of the same data by PSIS-LOO, the best first. A dictionary names them."""
-    from .inference.fits import load_fit, settings_of
-    from .inference.loo import compare_fits
-
-    if not isinstance(fits, dict | list | tuple) or len(fits) < 2:
-        raise LexpectError("Give two fits or more to compare.")
-    if not isinstance(fits, Mapping):
-        names = [
-            str(f) if isinstance(f, str | os.PathLike) else f"fit {n}"
-            for n, f in enumerate(fits, 1)
-        ]
-        if len(set(names)) < len(names):
-            raise LexpectError("The same fit is named twice.")
-        fits = dict(zip(names, fits, strict=True))
-    check_outputs(fits.values(), [output])
-    loaded = {name: load_fit(source) for name, source in fits.items()}
-    with shown_progress() as progress:
-        table = compare_fits(loaded, progress)
-    table["converged"] = [settings_of(loaded[name])["converged"] for name in table["fit"]]
-    for row in table.to_dict("records"):
-        if not row["converged"]:
-            notice(f"{row['fit']} has not converged, so its LOO cannot be trusted.")
-        if row["high_pareto_k"]:
-            notice(
-                f"In {row['fit']}, Pareto k is high for {row['high_pareto_k']:,} of "
-                f"{row['observations']:,} observations; LOO may flatter the fit there."
+def _read_inputs(options: Mapping[str, Any]) -> "Inputs":
+    if options["data"] is not None:
+        if any(options[name] for name in ("text", "by_group", "likelihood", "alternatives")):
+            raise LexpectError(
+                "--text, --by-group, --likelihood and --alternatives are for fits of text; "
+                "leave out --data."
             )
-    return deliver(table, output)
+        from ._trial_inputs import trial_inputs
+
+        return trial_inputs(options)
+    defaults = {name: entry.default for name, entry in _FIT.parameters.items()}
+    if any(options[name] is not defaults[name] and options[name] != {} for name in _TRIAL_OPTIONS):
+        hint = " To fit text by group, give --by-group." if options["group"] else ""
+        raise LexpectError(f"Those options describe a table of trials: give it as --data.{hint}")
+    from ._text_inputs import text_inputs
+
+    return text_inputs(options)
 
 
-def priors(*, output: PathLike | None = None) -> pd.DataFrame:
+def priors(*, output: "PathLike | None" = None) -> "pd.DataFrame":
     """The default prior of each parameter, which `fit(priors={name: text})` replaces."""
-    check_outputs([], [output])
-    from .models.priors import BEHAVIOUR_PRIORS, TEXT_PRIORS
+    import pandas as pd
 
+    from ._output import check_outputs, deliver
+
+    check_outputs([], [output])
+    _check_jax()
+    from .models.behaviour_model import default_priors
+    from .models.count_model import COUNT_PRIORS
+    from .models.text_model import TEXT_PRIORS
+
+    models = {"text": TEXT_PRIORS, "counts": COUNT_PRIORS, "behaviour": default_priors()}
     rows = [
         {"model": model, "parameter": name, "prior": default.prior, "meaning": default.meaning}
-        for model, defaults in (("text", TEXT_PRIORS), ("behaviour", BEHAVIOUR_PRIORS))
+        for model, defaults in models.items()
         for name, default in defaults.items()
     ]
     return deliver(pd.DataFrame(rows), output)
@@ -197,37 +175,52 @@ def priors(*, output: PathLike | None = None) -> pd.DataFrame:
 def calibrate(
     model: str,
     *,
-    output: PathLike | None = None,
-    plot: PathLike | None = None,
+    output: "PathLike | None" = None,
+    plot: "PathLike | None" = None,
     simulations: int = 500,
     priors: "Priors" = None,
     seed: int = 0,
-) -> pd.DataFrame:
-    """Simulation-based calibration of the model of 'text' or of 'behaviour': a row a parameter."""
-    check_outputs([], [output], [plot])
-    from .inference.calibration import DRAWS, calibration_ranks, uniformity
+) -> "pd.DataFrame":
+    """Simulation-based calibration of 'text', 'counts', 'behaviour', 'reanalysis' or a family."""
+    from ._output import check_outputs, deliver, shown_progress
 
-    with shown_progress() as progress:
-        ranks = calibration_ranks(model, simulations, priors, seed, progress)
+    check_outputs([], [output], [plot])
+    check_range("seed", seed, 0)
+    _check_jax()
+    from .inference.behaviour import calibration as behaviour
+    from .inference.behaviour import reanalysis_calibration as reanalysis
+    from .inference.mcmc.calibration import DRAWS, calibration_ranks, uniformity
+    from .inference.text import calibration as text
+
+    studies = text.STUDIES | behaviour.STUDIES | reanalysis.STUDIES
+    if model not in studies:
+        raise LexpectError(f"There is no model {model!r}; use {', '.join(studies)}.")
+    with _ONE_AT_A_TIME, shown_progress() as progress:
+        ranks = calibration_ranks(studies[model], simulations, priors, seed, progress)
     if plot is not None:
         from .analysis.figures import plot_style, save_figure
-        from .analysis.fit_plots import calibration_plot
+        from .analysis.fits.plots import calibration_plot
 
         with plot_style():
             save_figure(calibration_plot(ranks, DRAWS), plot)
     return deliver(uniformity(ranks, seed), output)
 
 
-def numpyro_model(data: TableSource | None = None, **options: Any) -> "BoundModel":
-    """The exact NumPyro model that `fit` would fit, given the same arguments.
+def numpyro_model(
+    data: "TableSource | None" = None, *, fit: "FitSource | None" = None, **options: Any
+) -> "BoundModel":
+    """The NumPyro model that `lexpect.fit` would sample, given the same arguments.
 
     `model()` conditions on the observations, and `model(observed=False)` simulates them.
-    Use 64-bit floats with it, for example inside `with jax.enable_x64(True):`.
+    With `fit`, it is that fit's model on the rows of `data`, coded and scaled as in the fit,
+    so that the fit's draws mean the same in it.
     """
-    from inspect import signature
-
-    from ._fit_inputs import read_inputs
-
-    arguments = signature(fit).bind(data, **options)
+    _check_jax()
+    arguments = _FIT.bind(data, **options)
     arguments.apply_defaults()
-    return read_inputs(arguments.arguments).exact_model()
+    with _ONE_AT_A_TIME:
+        if fit is None:
+            return _read_inputs(arguments.arguments).exact_model()
+        from ._trial_inputs import model_as_fitted
+
+        return model_as_fitted(fit, arguments.arguments)

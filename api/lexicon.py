@@ -9,11 +9,11 @@ import pandas as pd
 
 from ._engines import engine_for
 from ._output import STANDARD_OUTPUT, check_outputs, deliver, shown_progress
-from .analysis.verb_tables import role_columns, verb_table
-from .data.atomic import PathLike, atomic_path
+from .analysis.garden_paths.verb_tables import role_columns, verb_table
 from .data.errors import LexpectError
-from .data.shapes import names_a_file
-from .data.tables import Columns, TableSource, read_table
+from .data.files.atomic import PathLike, atomic_path
+from .data.files.tables import Columns, TableSource, read_table
+from .data.stimuli.shapes import names_a_file
 
 
 def roles(
@@ -60,8 +60,8 @@ def show(
 
 def grammar(*, output: PathLike | None = None, lexicon: PathLike | None = None) -> str:
     """The lexicon's grammar as text, to be edited and given to `parse` as `grammar`."""
-    from .data.lexicon_file import load_lexicon
-    from .models.grammar import estimate_grammar
+    from .data.treebanks.lexicon_file import load_lexicon
+    from .models.syntax.grammar import estimate_grammar
 
     check_outputs([lexicon], others=[None if output == STANDARD_OUTPUT else output])
     text = estimate_grammar(load_lexicon(lexicon)).to_text()
@@ -92,24 +92,27 @@ def build(
     Returns:
         The numbers of tokens, words, verbs, nouns and rules.
     """
-    from .data.annotate import annotate
-    from .data.corpus import find_files
-    from .data.lexicon_file import save_lexicon, tabulate
-    from .data.parse_counts import check_weights, count_files
-    from .data.text import extension
-    from .models.grammar import estimate_grammar
-    from .models.roles import with_latent_classes
+    from .data.files.text import extension
+    from .data.spaces.corpus import find_files
+    from .data.treebanks.annotate import annotate
+    from .data.treebanks.lexicon_file import load_lexicon, save_lexicon
+    from .models.induction.parse_counts import check_weights, count_files
+    from .models.induction.tabulation import tabulate
+    from .models.syntax.grammar import estimate_grammar
+    from .models.syntax.roles import with_latent_classes
+    from .models.syntax.smoothing import Smoothing
 
     files = [file.path for file in find_files(corpus)]
     check_outputs([files], others=[output])
     check_weights(weights or {}, files)
     workers = max(workers or os.cpu_count() or 1, 1)
-    parsed = [path for path in files if extension(path) == ".conllu"]
+    parsed = [path for path in files if extension(path).startswith(".conll")]
     with shown_progress() as progress:
         if raw := [path for path in files if path not in parsed]:
             folder = Path(parses or f"{output}.parses")
             parsed += annotate(raw, folder, spacy_model, workers, progress)
-        counts = tabulate(count_files(parsed, weights or {}, workers, progress))
+        tallies = count_files(parsed, weights or {}, workers, progress)
+        counts = tabulate(tallies, Smoothing.of(load_lexicon()))
         rules = estimate_grammar(counts).rules
         save_lexicon(with_latent_classes(counts, progress), output)
     sizes = {name: len(getattr(counts, name)) for name in ("words", "verbs", "nouns")}

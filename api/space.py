@@ -2,8 +2,8 @@
 
 from ._space_building import build, export, info
 from ._space_queries import associates, learn, neighbours, similarity
-from .data.space import Space
-from .data.space import load_space as load
+from .data.spaces.space import Space
+from .data.spaces.space import load_space as load
 
 __all__ = [
     "Space",

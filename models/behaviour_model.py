@@ -1,108 +1,130 @@
-"""The model of behaviour: a mixed regression on ICE, which is computed inside the model.
+"""The model of behaviour: a mixed regression, some of whose terms are computed inside it.
 
-    f(response) ~ Normal(intercept + beta . x + subject terms + item terms, sigma)
+    response ~ family(mu)
+    mu = centre + sd * (intercept + beta . x + sum over grouping factors of u[level] . z)
+    u[level] ~ Normal(0, covariance of that factor)
 
-f is the identity, the log, or the log after a shift, and is standardised. x holds the
-covariates and the context gain, which is standardised anew at each update weight.
+x and z hold standardised columns of the data, and computed terms such as the context gain.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-import jax
 import jax.numpy as jnp
 import numpyro
 import numpyro.distributions as dist
-from jax import Array
-from numpy.typing import NDArray
 
-from ..data.design import Design, Scale, Structure
-from .priors import BEHAVIOUR_PRIORS, Priors, parse_prior, prior_of
-from .regression import linear_predictor, standardised_gain
+from ..data.trials.design import Design, Scale, Structure, Term, Varying
+from .distributions import Correlations, Independent, NonCentred
+from .families import FAMILIES, family_of
+from .networks.reanalysis import REANALYSIS_PRIORS
+from .parameters import UPDATE_WEIGHT, Default
+from .priors import Priors, parse_prior, prior_of, priors_in_force
+from .regression import TermTable, Values, computed_variables, covariance_root, linear_predictor
 
-Gain = Callable[[Array], Array]
-"""From an update weight to the context gain in bits, (cells, gains)."""
-
-
-class Contexts(NamedTuple):
-    """What the gain of each cell's words depends on, over each word's own context words."""
-
-    scored: NDArray[Any]
-    """(cells, gains, tokens, context words): p(w) of each token of a word, over their number."""
-    earlier: NDArray[Any]
-    """(cells, gains, tokens, ages, context words): p / null for the content words before the
-    token, the latest first; 1 before the passage's start."""
-    background: float = 0.0
-
-    def gain(self, update_weight: Array) -> Array:
-        """The sum of p log2(m / null), with the updates of m unrolled."""
-        left = (1 - update_weight) ** jnp.arange(self.earlier.shape[-2] + 1)
-        lift = left[-1] + update_weight * left[:-1] @ self.earlier
-        ratio = self.background + (1 - self.background) * lift
-        return (self.scored * jnp.log2(ratio)).sum(axis=(-2, -1))
+_INTERCEPT = Default("Normal(0, 5)", "real", "the mean, in SDs of the response")
+_BETA = Default("Normal(0, 1)", "real", "each slope, in SDs of the response for 1 SD")
 
 
-class Independent(dist.Distribution):
-    """Distributions on the real line, one for each place of a vector."""
+class Model(NamedTuple):
+    """All of the model that is not an array."""
 
-    support = dist.constraints.real_vector
-    pytree_data_fields = ("parts",)
+    structure: Structure
+    priors: dict[str, str]
+    """Of every parameter, and of any term whose slope has one of its own."""
+    parameters: dict[str, Default]
+    computed_parameters: tuple[str, ...]
 
-    def __init__(self, parts: list[dist.Distribution]) -> None:
-        self.parts = parts
-        super().__init__(event_shape=(len(parts),))
+    @classmethod
+    def of(
+        cls, structure: Structure, computed: Iterable[Mapping[str, Default]], priors: Priors
+    ) -> "Model":
+        """`computed` has the parameters of each computed term."""
+        own = {name: default for term in computed for name, default in term.items()}
+        parameters = own | {"intercept": _INTERCEPT}
+        parameters |= {"beta": _BETA} if structure.terms else {}
+        parameters |= family_of(structure).parameters()
+        fixable = [name for name in parameters if name not in ("intercept", "beta")]
+        for varying in structure.varying:
+            parameters |= _spread_parameters(varying)
+        names = [*parameters, *(term.name for term in structure.terms)]
+        in_force = priors_in_force(priors, parameters, names, fixable)
+        return cls(structure, in_force, parameters, tuple(own))
 
-    def sample(self, key: Any, sample_shape: tuple[int, ...] = ()) -> Array:
-        keys = zip(self.parts, jax.random.split(key, len(self.parts)), strict=True)
-        return jnp.stack([part.sample(key, sample_shape) for part, key in keys], axis=-1)
+    def distributions(self) -> dict[str, Any]:
+        """Each parameter's prior. That of a fixed one is a Delta."""
+        found = {name: prior_of(name, self.priors, self.parameters) for name in self.parameters}
+        terms = [term.name for term in self.structure.terms]
+        if own := [term for term in terms if term in self.priors and term not in found]:
+            given = {term: parse_prior(term, self.priors[term], "real") for term in own}
+            found["beta"] = Independent([given.get(term, found["beta"]) for term in terms])
+        elif terms:
+            found["beta"] = found["beta"].expand([len(terms)]).to_event(1)
+        for varying in self.structure.varying:
+            if (name := f"{varying.factor}_slope_sd") in found:
+                found[name] = found[name].expand(varying.slope_shape).to_event()
+            for name, run in varying.correlations.items():
+                found[name] = Correlations(len(run), found[name].base_dist.concentration)
+        return found
 
-    def log_prob(self, value: Any) -> Array:
-        return jnp.asarray(sum(part.log_prob(value[..., k]) for k, part in enumerate(self.parts)))
+    def fixed(self) -> dict[str, float]:
+        priors = self.distributions().items()
+        return {name: float(prior.v) for name, prior in priors if isinstance(prior, dist.Delta)}
 
 
-def behaviour_priors(structure: Structure, gains: bool, priors: Priors) -> dict[str, Any]:
-    """The distribution of each parameter that the model has. A term's name sets its slope's."""
-    names = ["update_weight"] * gains + ["intercept", "beta", "sigma"]
-    names += structure.spreads("subject") + structure.spreads("item")
-    names += ["shift_share"] * (structure.family == "shifted-lognormal")
-    found = {name: prior_of(name, priors, BEHAVIOUR_PRIORS) for name in names}
-    own = {name: text for name, text in (priors or {}).items() if name not in found}
-    if own.keys() & structure.terms:
-        slopes = [
-            parse_prior(term, own[term], "real") if term in own else found["beta"]
-            for term in structure.terms
-        ]
-        return found | {"beta": Independent(slopes)}
-    return found | {"beta": found["beta"].expand([len(structure.terms)]).to_event(1)}
+def _spread_parameters(varying: Varying) -> dict[str, Default]:
+    factor, found = varying.factor, {}
+    if varying.has_intercept:
+        found[f"{factor}_sd"] = Default(
+            "HalfNormal(1)", "positive", f"between {factor}s' intercepts"
+        )
+    if varying.slopes:
+        found[f"{factor}_slope_sd"] = Default(
+            "HalfNormal(0.25)", "positive", f"between {factor}s' slopes"
+        )
+    correlation = Default("LKJ(2)", "correlations", f"among {factor}s' intercepts and slopes")
+    return found | dict.fromkeys(varying.correlations, correlation)
+
+
+def default_priors() -> dict[str, Default]:
+    """Of any model with subjects and items, whatever its family."""
+    found = {"update_weight": UPDATE_WEIGHT, "intercept": _INTERCEPT, "beta": _BETA}
+    found |= REANALYSIS_PRIORS
+    for family in FAMILIES.values():
+        found |= family(Scale(0, 1, 0), family.takes).parameters()
+    for factor in ("subject", "item"):
+        found |= _spread_parameters(Varying(factor, 2, True, (Term("x"),), (2,)))
+    return found
+
+
+def sample_levels(varying: Varying, root: Any) -> Values:
+    """Each level's intercept, and then its slopes given that: together, Normal(0, root root')."""
+    factor, found, loc = varying.factor, {}, jnp.zeros((varying.size, len(varying.slopes)))
+    with numpyro.plate(f"{factor}_levels", varying.size):
+        if varying.has_intercept:
+            intercepts = NonCentred(jnp.zeros(varying.size), root[0, 0])
+            found[f"{factor}_intercept"] = own = numpyro.sample(f"{factor}_intercept", intercepts)
+            loc, root = jnp.outer(own, root[1:, 0] / root[0, 0]), root[1:, 1:]
+        if varying.slopes:
+            slopes = (
+                NonCentred(loc, root) if varying.slope_shape else NonCentred(loc[:, 0], root[0, 0])
+            )
+            found[f"{factor}_slope"] = numpyro.sample(f"{factor}_slope", slopes)
+    return found
 
 
 def behaviour_model(
-    design: Design,
-    structure: Structure,
-    scale: Scale,
-    gain: Gain | None,
-    response: Any = None,
-    priors: Priors = None,
-) -> None:
-    """The exact model. Without `response` it simulates one."""
-    distributions = behaviour_priors(structure, gain is not None, priors)
-    values = {name: numpyro.sample(name, prior) for name, prior in distributions.items()}
-    for unit in ("subject", "item"):
-        for kind, sd in zip(("intercept", "slope"), structure.spreads(unit), strict=False):
-            with numpyro.plate(f"{unit}s", getattr(structure, f"{unit}s")):
-                name = f"{unit}_{kind}"
-                values[name] = numpyro.sample(name, dist.Normal(0.0, values[sd]))
-    g = None
-    if gain is not None:
-        trials_in_cell = jnp.bincount(design.cells, length=len(design.moderators))
-        g = standardised_gain(gain(values["update_weight"]), trials_in_cell)[0]
-    mean = scale.centre + scale.sd * linear_predictor(design, g, values)
-    family = dist.Normal if structure.family == "normal" else dist.LogNormal
-    responses = family(mean, scale.sd * values["sigma"])
-    if "shift_share" in values:
-        shift = dist.transforms.AffineTransform(
-            values["shift_share"] * scale.smallest, 1.0, dist.constraints.positive
-        )
-        responses = dist.TransformedDistribution(responses, shift, validate_args=False)
-    with numpyro.plate("trials", len(design.cells)):
-        numpyro.sample("response", responses, obs=response)
+    model: Model, design: Design, tables: Mapping[str, TermTable], response: Any = None
+) -> Values:
+    """Without `response` it simulates one. It returns its parameters and `mu`, to build on."""
+    structure, values = model.structure, {}
+    for name, prior in model.distributions().items():
+        is_fixed = isinstance(prior, dist.Delta)
+        values[name] = jnp.asarray(prior.v if is_fixed else numpyro.sample(name, prior))
+    for varying in structure.varying:
+        values |= sample_levels(varying, covariance_root(varying, values, jnp))
+    values |= computed_variables(structure, design, tables, values, jnp)
+    mu = numpyro.deterministic("mu", linear_predictor(structure, design, values, values, jnp))
+    with numpyro.plate("trials", mu.shape[-1]):
+        numpyro.sample("response", family_of(structure).distribution(mu, values), obs=response)
+    return values | {"mu": mu}

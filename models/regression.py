@@ -1,45 +1,114 @@
-"""The arithmetic of the model of behaviour, on NumPy's arrays or JAX's."""
+"""The arithmetic of the model of behaviour, on NumPy's arrays or JAX's.
 
-from typing import Any
+Draws may lead every array of values.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
 
 import numpy as np
 
-from ..data.design import Design, Scale
+from ..data.trials.design import Design, Structure, Term, Varying
+
+Values = dict[str, Any]
 
 
-def standardised_gain(gain: Any, trials_in_cell: Any) -> tuple[Any, Any]:
-    """The gain with mean 0 and SD 1 over trials, and its SD in bits. Cells are axis -2."""
-    share = (trials_in_cell / trials_in_cell.sum())[:, None]
-    centred = gain - (share * gain).sum(axis=-2, keepdims=True)
-    sd = (share * centred**2).sum(axis=-2, keepdims=True) ** 0.5
-    return centred / sd, sd[..., 0, :]
+class TermTable(Protocol):
+    """A term that the model computes from parameters of its own: a NamedTuple of arrays."""
+
+    def columns(self, values: Values, xp: Any = np, cells: Any = slice(None)) -> Any:
+        """(..., cells, variables), as they enter the model."""
+
+    def units(self, values: Values) -> Any:
+        """(..., variables) or a number: how many of the term's own units are 1 of a column."""
 
 
-def linear_predictor(design: Design, gain: Any, values: dict[str, Any]) -> Any:
-    """The mean of each trial's standardised f(response). Draws may lead every array of values."""
-    fixed = design.covariates.shape[1]
-    beta = values["beta"]
-    mean = values["intercept"][..., None] + beta[..., :fixed] @ design.covariates.T
-    if len(design.gain_of_column):
-        columns = gain[..., design.gain_of_column] * design.moderators
-        mean = mean + (columns @ beta[..., fixed:, None])[..., design.cells, 0]
-    items = None if design.items is None else design.items[design.cells]
-    for unit, index in (("item", items), ("subject", design.subjects)):
-        if f"{unit}_intercept" in values:
-            mean = mean + values[f"{unit}_intercept"][..., index]
-        if f"{unit}_slope" in values:
-            mean = mean + values[f"{unit}_slope"][..., index] * gain[..., design.cells, 0]
-    return mean
+def computed_variables(
+    structure: Structure,
+    design: Design,
+    tables: Mapping[str, TermTable],
+    values: Values,
+    xp: Any = np,
+) -> Values:
+    """(..., trials) for each variable, such as 'context_gain_lag1'."""
+    found: Values = {}
+    for term, names in structure.computed.items():
+        wanted, cells = slice(None), design.cells[term]
+        if xp is np:  # a block of trials needs few of the cells
+            wanted, cells = np.unique(cells, return_inverse=True)  # type: ignore[assignment]
+        columns = tables[term].columns(values, xp, wanted)
+        found |= {name: columns[..., k][..., cells] for k, name in enumerate(names)}
+    return found
 
 
-def linked(response: Any, family: str, scale: Scale, shift_share: Any, xp: Any = np) -> Any:
-    """The standardised f(response), and the log of its derivative."""
-    if family == "normal":
-        return (response - scale.centre) / scale.sd, -xp.log(scale.sd) * xp.ones_like(response)
-    logs = xp.log(response - shift_share * scale.smallest)
-    return (logs - scale.centre) / scale.sd, -xp.log(scale.sd) - logs
+def columns_of(terms: Sequence[Term], fixed_parts: Any, computed: Values) -> list[Any]:
+    """Each term's (..., trials)."""
+    parts = zip(terms, fixed_parts, strict=True)
+    return [part * computed[term.computed] if term.computed else part for term, part in parts]
 
 
-def unlinked(standardised: Any, family: str, scale: Scale, shift_share: Any) -> Any:
-    value = scale.centre + scale.sd * standardised
-    return value if family == "normal" else np.exp(value) + shift_share * scale.smallest
+def varying_columns(varying: Varying, design: Design, computed: Values) -> list[Any]:
+    slopes = columns_of(varying.slopes, design.slopes[varying.factor], computed)
+    return [1.0] * varying.has_intercept + slopes
+
+
+def _by_term(varying: Varying, values: Values, intercept: str, slope: str) -> list[Any]:
+    found = [values[varying.factor + intercept]] if varying.has_intercept else []
+    if not varying.slopes:
+        return found
+    slopes = values[varying.factor + slope]
+    count = len(varying.slopes)
+    return found + ([slopes[..., k] for k in range(count)] if varying.slope_shape else [slopes])
+
+
+def level_values(varying: Varying, values: Values) -> list[Any]:
+    """(..., levels) for each of the factor's terms."""
+    return _by_term(varying, values, "_intercept", "_slope")
+
+
+def level_sites(varying: Varying, by_term: Any, xp: Any = np) -> Values:
+    """The inverse of `level_values`, from (terms, ..., levels)."""
+    sites = {f"{varying.factor}_intercept": by_term[0]} if varying.has_intercept else {}
+    if varying.slopes:
+        slopes = xp.stack(list(by_term[int(varying.has_intercept) :]), axis=-1)
+        sites[f"{varying.factor}_slope"] = slopes if varying.slope_shape else slopes[..., 0]
+    return sites
+
+
+def spreads(varying: Varying, values: Values, xp: Any = np) -> Any:
+    """(..., terms): the SDs between the levels."""
+    return xp.stack(xp.broadcast_arrays(*_by_term(varying, values, "_sd", "_slope_sd")), axis=-1)
+
+
+def correlation_matrix(pairs: Any, size: int, run: range, xp: Any = np) -> Any:
+    """(..., size, size), whose block `run` has `pairs` below its diagonal, row by row."""
+    rows, columns = np.tril_indices(len(run), -1)
+    places = np.zeros((len(rows), size, size))
+    places[np.arange(len(rows)), rows + run.start, columns + run.start] = 1
+    return np.eye(size) + xp.tensordot(pairs, places + places.swapaxes(1, 2), 1)
+
+
+def covariance_root(varying: Varying, values: Values, xp: Any = np) -> Any:
+    """(..., terms, terms): the Cholesky factor of the covariance between the levels."""
+    size = len(varying.names)
+    root = np.eye(size)
+    for name, run in varying.correlations.items():
+        root = root @ xp.linalg.cholesky(correlation_matrix(values[name], size, run, xp))
+    return spreads(varying, values, xp)[..., None] * root
+
+
+def linear_predictor(
+    structure: Structure, design: Design, computed: Values, values: Values, xp: Any = np
+) -> Any:
+    """`mu` for each trial: of the response, its log or its log odds."""
+    count = len(design.covariates)
+    parts = [values["intercept"][..., None] + xp.zeros(design.covariates.shape[-1])]
+    if count:
+        parts.append(xp.tensordot(values["beta"][..., :count], design.covariates, 1))
+    columns = columns_of(structure.terms[count:], design.moderators, computed)
+    parts += [values["beta"][..., k, None] * column for k, column in enumerate(columns, count)]
+    for varying in structure.varying:
+        levels, columns = design.levels[varying.factor], varying_columns(varying, design, computed)
+        own = zip(level_values(varying, values), columns, strict=True)
+        parts += [u[..., levels] * column for u, column in own]
+    return structure.scale.centre + structure.scale.sd * sum(sorted(parts, key=np.ndim))

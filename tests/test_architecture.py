@@ -4,6 +4,7 @@ import ast
 import inspect
 import subprocess
 import sys
+import tomllib
 from functools import reduce
 from pathlib import Path
 
@@ -11,23 +12,32 @@ import pytest
 import typer
 
 import lexpect
-from lexpect._engines import ModelOptions
 from lexpect.cli.main import app
 
 ROOT = Path(__file__).parent.parent
 LAYERS = ["data", "models", "inference", "analysis", "api"]
+DRAWING = {"matplotlib", "arviz_plots"}
 
 
 @pytest.mark.parametrize("layer", LAYERS[:-1])
 def test_layers_import_only_downwards_and_neither_print_nor_draw(layer):
-    for path in (ROOT / layer).glob("*.py"):
+    for path in (ROOT / layer).rglob("*.py"):
+        depth = len(path.relative_to(ROOT).parts)
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.ImportFrom | ast.Import):
                 top = (getattr(node, "module", None) or node.names[0].name).split(".")[0]
-                if getattr(node, "level", 0) == 2:
+                if getattr(node, "level", 0) == depth:
                     assert top in LAYERS[: LAYERS.index(layer)], path
-                assert top != "lexpect" and (top != "matplotlib" or layer == "analysis"), path
+                assert top != "lexpect" and (top not in DRAWING or layer == "analysis"), path
             assert getattr(node, "id", "") != "print", path
+
+
+def test_every_folder_of_source_is_installed():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]
+    folders = {path.parent for layer in LAYERS for path in (ROOT / layer).rglob("*.py")}
+    names = {".".join(("lexpect", *folder.relative_to(ROOT).parts)) for folder in folders}
+    assert {name.replace(".api", "") for name in names} == set(listed["packages"])
+    assert all((folder / "__init__.py").exists() for folder in folders)
 
 
 def commands(group, path=()):
@@ -42,8 +52,6 @@ def commands(group, path=()):
 def test_each_command_is_a_function_with_the_same_arguments(path, command):
     function = reduce(getattr, (name.replace("-", "_") for name in path), lexpect)
     names = set(inspect.signature(function).parameters)
-    if "model" in names and path == ("network",):
-        names |= set(ModelOptions.__annotations__)
     assert {parameter.name for parameter in command.params} <= names
 
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from ..data.errors import LexpectError, LexpectNotice
-from . import fitting, parsing, replication, semantics
+from . import fitting, parsing, replication, reporting, semantics
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -19,7 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (parsing, semantics, fitting, replication):
+for commands in (parsing, semantics, fitting, reporting, replication):
     app.add_typer(commands.app)
 
 
@@ -51,7 +51,8 @@ def run() -> None:
     # Leaving by an exception lets temporary files be removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        app(prog_name="lexpect")
+        # On Windows, Typer would take the ~ and * of a formula for a home folder and a pattern.
+        app(prog_name="lexpect", windows_expand_args=False)
     except LexpectError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:

@@ -1,11 +1,10 @@
 """Options that several commands share, and the table that a terminal gets."""
 
-import math
 import sys
 from collections.abc import Callable, Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
@@ -17,6 +16,19 @@ if TYPE_CHECKING:
 _SHOWN_ROWS = 200
 
 
+class Layout(NamedTuple):
+    """How a terminal's table is broken up. Columns that a table lacks are passed over."""
+
+    apart: Sequence[str]
+    """A block of rows ends where one of these columns changes."""
+    above: Sequence[str] = ()
+    below: Sequence[str] = ()
+    """Columns of long text, which get lines of their own over or under their block."""
+
+
+BY_SENTENCE = Layout(["sentence_id"])
+
+
 class Preset(StrEnum):
     default = "default"
     paper = "paper"
@@ -24,7 +36,7 @@ class Preset(StrEnum):
 
 File = Annotated[
     Path | None,
-    typer.Option("--file", "-f", help="A table (csv, tsv, xlsx, parquet) or a sentence a line."),
+    typer.Option("--file", "-f", help="A table (csv, xlsx, rds, ...) or a sentence a line."),
 ]
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", help="Write .csv, .tsv, .xlsx, .parquet or .json.")
@@ -67,6 +79,7 @@ def emit(
     function: Callable[..., "pd.DataFrame"],
     options: dict[str, Any],
     shown: Sequence[str] | Callable[["pd.DataFrame"], Sequence[str]] = (),
+    layout: Layout = BY_SENTENCE,
 ) -> "pd.DataFrame":
     """Call a public function with a command's options: a table for a terminal, CSV for a pipe.
 
@@ -76,44 +89,24 @@ def emit(
         options["columns"] = assignments(options["columns"])
     if options["output"] is None and sys.stdout.isatty():
         frame = function(**options)
-        print_table(frame, shown(frame) if callable(shown) else shown)
+        print_table(frame, shown(frame) if callable(shown) else shown, layout)
         return frame
     return function(**options | {"output": str(options["output"] or "-")})
 
 
-def print_table(frame: "pd.DataFrame", shown: Sequence[str] = ()) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+def print_table(
+    frame: "pd.DataFrame", shown: Sequence[str] = (), layout: Layout = BY_SENTENCE
+) -> None:
+    from rich.console import Console, Group
 
-    from ..data.grids import column_key
+    from .terminal import blocks
 
-    labels = {column_key(name).removeprefix("lexpect"): name for name in frame.columns}
-    names = [labels[key] for key in map(column_key, shown) if key in labels]
-    top = frame[names or frame.columns].head(_SHOWN_ROWS)
-    cells = {name: [_cell(value) for value in column.tolist()] for name, column in top.items()}
-    filled = [name for name in cells if any(cells[name])]
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, padding=(0, 1, 0, 0), show_edge=False)
-    for name in filled:
-        is_number = top[name].dtype.kind in "iuf"
-        table.add_column(Text(str(name)), justify="right" if is_number else "left", overflow="fold")
-    for row in zip(*(cells[name] for name in filled), strict=True):
-        table.add_row(*map(Text, row))
-    Console().print(table)
-    if top.shape != frame.shape:
+    console, top = Console(highlight=False), frame.head(_SHOWN_ROWS)
+    parts, columns = blocks(top, shown, layout, console.width)
+    console.print(Group(*parts))
+    if len(top) < len(frame) or (shown and columns < frame.shape[1]):
         Console(stderr=True, highlight=False).print(
-            f"{len(top):,} of {len(frame):,} rows and {len(filled)} of {frame.shape[1]} columns; "
+            f"{len(top):,} of {len(frame):,} rows and {columns} of {frame.shape[1]} columns; "
             "-o FILE writes them all.",
             style="dim",
         )
-
-
-def _cell(value: object) -> str:
-    import pandas as pd
-
-    if pd.isna(value):
-        return ""
-    if isinstance(value, float) and math.isfinite(value):
-        return f"{value:,.0f}" if 1000 <= abs(value) < 1e7 else f"{value:.3g}"
-    return "".join(letter if letter.isprintable() else " " for letter in str(value))

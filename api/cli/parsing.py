@@ -1,13 +1,17 @@
 """`lexpect parse`, `lexpect network` and `lexpect lexicon`."""
 
+import sys
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from types import ModuleType
+from typing import Annotated, Any, get_args
 
 import typer
 from typer import Argument, Option
 
 from ..data.errors import notice
+from ..models.networks.settings import Settings
 from .options import (
     Columns,
     File,
@@ -16,23 +20,18 @@ from .options import (
     Plot,
     Preset,
     PresetOption,
-    Seed,
+    assignments,
     emit,
     numbers,
     print_table,
 )
+from .parse_columns import terminal_view
+from .signatures import Command, options_of
 
 app = typer.Typer()
 lexicon_app = typer.Typer(no_args_is_help=True)
 app.add_typer(lexicon_app, name="lexicon", help="Verb counts and thematic fit; build your own.")
-
-_VERDICT_COLUMNS = (
-    "text",
-    "garden_path",
-    "ambiguity",
-    "disambiguating_word",
-    "times_behind",
-)
+_ROWS_A_PART = 20_000
 
 
 class By(StrEnum):
@@ -44,77 +43,84 @@ class By(StrEnum):
     prediction = "prediction"
 
 
-Inhibition = Annotated[
-    list[str] | None,
-    Option(metavar="SOURCE=Q", help="Weaken syntactic, lexical or thematic support; 1 is off."),
-]
-Leak = Annotated[float, Option(help="The probability that a reading holds unsupported.")]
-Lexicon = Annotated[Path | None, Option(help="A lexicon from 'lexpect lexicon build'.")]
-Grammar = Annotated[Path | None, Option(help="A grammar as 'lexpect lexicon grammar' writes it.")]
-Norms = Annotated[Path | None, Option(help="A table of your tense, frame and role norms.")]
+def _option(setting: str, **more: Any) -> Any:
+    return Option(help=get_args(Settings.__annotations__[setting])[1], **more)
 
 
-def _main_columns(frame: Any) -> list[str]:
-    """An ambiguity is shown if its second reading is ever in the running; else MV/RR is."""
-    rivals = {"mv_rr": "p_rr", "np_s": "np_s_p_s", "np_z": "np_z_p_z"}
-    keys = [
-        key
-        for key, rival in rivals.items()
-        if frame.filter(regex=f"^(lexpect_)*{rival}$").iloc[:, -1].max() > 0.3
-    ]
-    ratios = [f"{key}_ratio{end}" for key in keys or ["mv_rr"] for end in ("", "_low", "_high")]
-    return ["word", "target", "text", "surprisal_bits", "p_mv", "p_rr", *ratios, "pruned"]
+Inhibition = Annotated[list[str] | None, _option("inhibition", metavar="SOURCE=Q")]
+Lexicon = Annotated[Path | None, _option("lexicon")]
+Norms = Annotated[Path | None, _option("norms")]
+
+
+def _settings_but(*left_out: str) -> Callable[[Command], Command]:
+    """Fill a command's `**settings` with those that can be typed."""
+    without = (*left_out, "ambiguities", "edit_network")
+    return options_of(Settings, without=without, preset=PresetOption, inhibition=Inhibition)
+
+
+def _spare_pytorch(settings: dict[str, Any]) -> None:
+    """pgmpy imports PyTorch wherever it is installed, which takes seconds and 300 MB, only to ask
+    whether a table is a tensor. Without a language model, none is."""
+    if settings["lm"] is None:
+        stand_in = ModuleType("torch")
+        vars(stand_in)["Tensor"] = type("Tensor", (), {})
+        sys.modules.setdefault("torch", stand_in)
 
 
 @app.command()
+@_settings_but()
 def parse(
     sentences: Annotated[list[str] | None, Argument(metavar="[SENTENCE]...")] = None,
     file: File = None,
     output: Output = None,
     by: Annotated[By, Option(help="What a row of the result is.")] = By.word,
+    ambiguity: Annotated[
+        str | None, Option(help="What verdicts are about: MV/RR, NP/S or NP/Z.")
+    ] = None,
     group: Group = None,
     columns: Columns = None,
+    allow_gaps: Annotated[
+        bool, Option(help="Read a text although rows of its words are missing.")
+    ] = False,
     plot: Plot = None,
     html: Annotated[Path | None, Option(help="Write a page that steps through the words.")] = None,
-    preset: PresetOption = Preset.default,
-    threshold: Annotated[float, Option(help="The ratio that makes a garden path.")] = 5.0,
-    prune: Annotated[
-        bool | None, Option(help="Drop a reading at the threshold, as the paper preset does.")
-    ] = None,
-    inhibition: Inhibition = None,
-    leak: Leak = 0.0,
-    lexicon: Lexicon = None,
-    grammar: Grammar = None,
-    norms: Norms = None,
-    draws: Annotated[int, Option(help="Give ratios 95% intervals from this many draws.")] = 0,
-    seed: Seed = 0,
+    **settings: Any,
 ) -> None:
     """Garden paths: each reading's probability, and surprisal, after each word."""
     options: dict[str, Any] = locals() | {"sentences": sentences or None}
+    _spare_pytorch(settings)
     from .. import parsing
+    from .._output import STANDARD_OUTPUT, deliver, deliver_parts
+    from ..inference.reading.batch_workers import in_forks, in_threads
 
     if len(sentences or ()) > 2 and not any(" " in text for text in sentences or ()):
         notice("Each word is read as a sentence of its own; put quotes around a sentence.")
-    shown: Any = {By.word: _main_columns, By.sentence: _VERDICT_COLUMNS}.get(by, ())
-    emit(parsing.parse, options | {"inhibition": numbers(inhibition)}, shown)
+    options["columns"] = assignments(columns)
+    settings["inhibition"] = numbers(settings["inhibition"])
+    mapper = in_forks if sys.platform == "linux" else in_threads
+    if output is None and sys.stdout.isatty():
+        (table,) = parsing.parse_in_parts(options, sys.maxsize, mapper)
+        shown, layout = terminal_view(by, ambiguity)
+        print_table(deliver(table, None), shown(table) if callable(shown) else shown, layout)
+    else:
+        options["output"] = str(output or STANDARD_OUTPUT)
+        deliver_parts(parsing.parse_in_parts(options, _ROWS_A_PART, mapper), options["output"])
 
 
 @app.command()
+@_settings_but("threshold", "prune", "fit", "draws", "seed")
 def network(
     sentence: Annotated[str, Argument(help="The words read so far.")],
     output: Annotated[Path, Option("--output", "-o", help="A .bif file.")],
     ambiguity: Annotated[str, Option(help="MV/RR, NP/S or NP/Z.")] = "MV/RR",
     source: Annotated[str | None, Option(help="Only syntactic, lexical or thematic.")] = None,
     verb_position: Annotated[int | None, Option(help="Follow this word, from 1.")] = None,
-    preset: PresetOption = Preset.default,
-    inhibition: Inhibition = None,
-    leak: Leak = 0.0,
-    lexicon: Lexicon = None,
-    grammar: Grammar = None,
-    norms: Norms = None,
+    **settings: Any,
 ) -> None:
     """Save a sentence's Bayesian network, for pyAgrum or pgmpy."""
-    options: dict[str, Any] = locals() | {"inhibition": numbers(inhibition)}
+    options: dict[str, Any] = locals() | settings | {"inhibition": numbers(settings["inhibition"])}
+    del options["settings"]
+    _spare_pytorch(settings)
     from .. import parsing
 
     parsing.network(**options)

@@ -21,8 +21,8 @@ def replicate(
     study: Annotated[
         list[str] | None,
         typer.Option(
-            help="Only garden-paths, examples, priming, two-primes, constraint, sensitivity or "
-            "learning; may be repeated."
+            help="Only garden-paths, reanalysis, examples, priming, two-primes, constraint, "
+            "sensitivity or learning; may be repeated."
         ),
     ] = None,
     space: Annotated[Path | None, option("Your own space.")] = None,

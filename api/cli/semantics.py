@@ -39,6 +39,9 @@ def ice(
     file: File = None,
     group: Group = None,
     columns: Columns = None,
+    allow_gaps: Annotated[
+        bool, option("Read a text although rows of its words are missing.", "--allow-gaps")
+    ] = False,
     space: SpaceOption = None,
     preset: PresetOption = Preset.default,
     prior_weight: PriorWeight = None,
@@ -217,6 +220,9 @@ def design(
     cues: Annotated[
         int | None, option("Find this many cue words for each meaning instead.")
     ] = None,
+    controls: Annotated[
+        str, option("'matched' new words, or other targets' primes 're-paired'.")
+    ] = "matched",
     norms: Annotated[
         Path | None, option("Candidate primes: a table with 'word' and norms.")
     ] = None,
@@ -227,6 +233,10 @@ def design(
     min_effect: Annotated[float, option("The least predicted effect of a prime, in bits.")] = 0.0,
     min_frequency: MinFrequency = 3.5,
     exclude: Annotated[Path | None, option("A file of words never to use.")] = None,
+    taboo: Annotated[bool, option("Let obscenities and slurs in.", "--taboo")] = False,
+    any_part_of_speech: Annotated[
+        bool, option("Do not match part of speech.", "--any-part-of-speech")
+    ] = False,
     space: SpaceOption = None,
     preset: PresetOption = Preset.default,
     seed: Seed = 0,
@@ -239,7 +249,16 @@ def design(
 
     from .. import designing
 
-    shown = ("list", "trial", "condition", "prime", "target", "ice_bits", "predicted_effect_bits")
+    shown = (
+        "list",
+        "trial",
+        "condition",
+        "prime",
+        "target",
+        "ice_bits",
+        "predicted_effect_bits",
+        "note",
+    )
     result = emit(designing.design, options, () if cues else shown)
     if "balance" in result.attrs:
         reached = pd.DataFrame(result.attrs["balance"]).round(3)

@@ -1,0 +1,1 @@
+"""Choosing stimuli for priming and word-learning experiments."""

@@ -1,0 +1,1 @@
+"""What a fit shows, in words and figures."""

@@ -1,0 +1,1 @@
+"""Verdicts, contrasts and plots of garden paths."""

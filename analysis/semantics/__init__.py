@@ -1,0 +1,1 @@
+"""Looking into semantic spaces, and plots of them and of ICE."""

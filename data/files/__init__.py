@@ -1,0 +1,1 @@
+"""Reading and writing files: text, tables and the archives of stored models."""

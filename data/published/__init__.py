@@ -1,0 +1,1 @@
+"""Published stimuli and measurements."""

@@ -1,0 +1,1 @@
+"""Corpora, and the co-occurrence counts of a semantic space."""

@@ -1,0 +1,1 @@
+"""Stimulus tables: their shapes, words, sentences and regions."""

@@ -1,0 +1,1 @@
+"""Parsed text, and the stored counts that a lexicon is made of."""

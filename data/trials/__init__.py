@@ -1,0 +1,1 @@
+"""Tables of trials and formulas, as the arrays of a regression."""

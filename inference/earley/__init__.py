@@ -1,0 +1,1 @@
+"""The exact prefix parser."""

@@ -1,0 +1,1 @@
+"""Sampling and calibration, for either NumPyro model."""

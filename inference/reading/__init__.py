@@ -1,0 +1,1 @@
+"""Reading word by word: tracked verbs, the networks' evidence and their posteriors."""

@@ -1,0 +1,1 @@
+"""Finished fits: their files, diagnostics and comparison."""

@@ -1,0 +1,1 @@
+"""From dependency trees to counts of rules, frames and role fillers."""

@@ -1,0 +1,1 @@
+"""The pgmpy networks that weigh an ambiguity's readings."""

@@ -1,0 +1,1 @@
+"""Word vectors, association, and meanings learned from context."""

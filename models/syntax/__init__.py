@@ -1,0 +1,1 @@
+"""The grammar, the lexicon and thematic fit, estimated from counts."""
