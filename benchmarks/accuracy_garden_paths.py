@@ -1,6 +1,6 @@
 """The garden-path figures of docs/garden-path-accuracy.md.
 
-LEXPECT_TREEBANKS names the folder of ud_ewt.conllu.xz.
+LEXPECT_DATA names the folder of published stimuli, and LEXPECT_TREEBANKS that of ud_ewt.conllu.xz.
 """
 
 import os
@@ -14,6 +14,7 @@ import lexpect
 
 from .choice_points import choice_points
 from .ordinary_sentences import ordinary_sentences
+from .published_items import RIGHT_READING, published_items
 
 # For each construction: its ratio, and the probability of the reading that is right.
 CONSTRUCTIONS = {
@@ -63,10 +64,18 @@ def suite_passes(name: str) -> pd.Series:
     return lexpect.parse(_suite(name), by="prediction")["holds"]
 
 
-def suite_relatives() -> pd.DataFrame:
-    """The last row of each ambiguous reduced relative in SyntaxGym's mvrr."""
-    regions = lexpect.parse(_suite("mvrr")).query("condition == 'reduced_ambig'")
-    return regions.dropna(subset="p_rr").groupby("item").tail(1)
+def published_endings(data: Path) -> pd.DataFrame:
+    """Each garden path, with its right reading's probability at the end, and three words into its
+    disambiguation where the set marks that."""
+    items = published_items(data)
+    words = lexpect.parse(items["sentence"].tolist())
+    columns = dict(zip(RIGHT_READING, (right for _, right in CONSTRUCTIONS.values()), strict=True))
+    rows = []
+    for item, (_, own) in zip(items.itertuples(), words.groupby("sentence_id"), strict=True):
+        p = own[columns[item.ambiguity]].fillna(0).tolist()
+        is_marked = item.critical_position is not pd.NA
+        rows.append((p[-1], p[: item.critical_position + 2][-1] if is_marked else np.nan))
+    return items.join(pd.DataFrame(rows, columns=["at_end", "three_words_in"]))
 
 
 def ordinary_endings(treebanks: Path, every: int = 1) -> pd.DataFrame:
@@ -99,8 +108,11 @@ def main() -> None:
     for name in SUITES:
         holds = suite_passes(name)
         print(f"SyntaxGym {name}: {holds.sum()} of {len(holds)}")
-    won = suite_relatives()["p_rr"] > 0.5
-    print(f"SyntaxGym reduced relatives that end as RR: {won.sum()} of {len(won)}")
+    items = published_endings(Path(os.environ["LEXPECT_DATA"]))
+    items["ends_right"] = items["at_end"] > 0.5
+    for keys in (["source", "length"], []):
+        groups = items.groupby(["is_held_out", "ambiguity", *keys])
+        print(groups[["ends_right", "three_words_in"]].mean().assign(items=groups.size()).round(3))
     by_construction = sap_items().groupby("construction")
     print(
         by_construction.agg(
@@ -117,8 +129,8 @@ def main() -> None:
     print(calibration(treebanks).round(1))
     endings = ordinary_endings(treebanks)
     print(
-        f"Of {len(endings):,} ordinary sentences, {np.mean(endings['mv_rr_ratio'] > 1):.1%} end "
-        f"with MV over RR and {np.mean(endings['p_mv'] > 0.5):.1%} with p_mv over .5"
+        f"Of {len(endings):,} ordinary sentences, {np.mean(endings['p_rr'] > 0.5):.1%} end "
+        f"with p_rr and {np.mean(endings['p_mv'] > 0.5):.1%} with p_mv over .5"
     )
 
 

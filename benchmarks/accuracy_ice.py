@@ -17,7 +17,7 @@ import pandas as pd
 from scipy import stats
 
 import lexpect
-from lexpect.data.space import Space
+from lexpect.data.spaces.space import Space
 from lexpect.models.ice import IceModel, ice_model
 
 UPDATE_WEIGHTS = (0.02, 0.05, 0.1, 0.15, 0.25, 0.4)

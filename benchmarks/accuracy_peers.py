@@ -17,11 +17,11 @@ import pandas as pd
 from scipy.stats import rankdata
 
 import lexpect
-from lexpect.analysis.contrasts import prediction_table
+from lexpect.analysis.garden_paths.contrasts import prediction_table
 from lexpect.analysis.intervals import Estimate, bootstrap_interval
 from lexpect.data.arrays import Floats
-from lexpect.data.experiments import read_experiment
-from lexpect.data.replication_stimuli import brothers_contexts
+from lexpect.data.published.replication_stimuli import brothers_contexts
+from lexpect.data.stimuli.experiments import read_experiment
 
 from .accuracy_garden_paths import sap_items
 from .peers import START, gpt2_surprisals, mpnet_cosines

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from lexpect.data.conllu import Node, read_trees
-from lexpect.data.tree_repairs import SUBJECTS
+from lexpect.data.treebanks.conllu import Node, read_trees
+from lexpect.models.induction.tree_repairs import SUBJECTS
 
 _MODIFIERS = ("det", "poss", "amod", "compound", "nummod")
 _OBJECTS = ("dobj", "dative")

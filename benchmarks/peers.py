@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from platformdirs import user_cache_path
 
-from lexpect.data.atomic import atomic_path
+from lexpect.data.files.atomic import atomic_path
 
 from .timing import Row, time_python
 

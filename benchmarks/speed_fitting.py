@@ -1,93 +1,71 @@
-"""Fits and reports, and effective samples a second beside the textbook NumPyro model."""
+"""Fits of behaviour: beside Bambi with nutpie, with 2,000 readers, and with ten times the rows.
 
-from collections.abc import Callable, Iterator
+BAMBI_PYTHON names an interpreter that has bambi and nutpie, if this one has not.
+"""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 import lexpect
 
-from .timing import Row, time_command, time_python
+from .accuracy_fitting import READING, SAP_FORMULA
+from .timing import Row, time_command, time_program
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "simulated_trials.csv"
-SAME_TEXT = {"documents": 20, "words": 4000, "preset": "paper"}
-_QUANTITIES = ("prior_weight", "sample_size", "update_weight")
-_TEXTBOOK_DRAWS = 100
+_READING = [part for option, value in READING.items() for part in (f"--{option}", value)]
+_UNIT = "effective samples"
 
 
-def textbook(fit: Path, output: Path) -> Callable[[], None]:
-    """NumPyro's NUTS on the exact model.
-
-    Its warm-up would take most of the time, so it is let off: it gets its starting point and
-    its mass matrix from our fit, free, and its imports too.
-    """
-    import jax
-    import xarray as xr
-    from numpyro.infer import MCMC, NUTS
-    from scipy.special import logit
-
-    posterior = xr.open_dataset(fit, group="posterior").stack(sample=("chain", "draw"))
-    draws = {name: values.values.T.astype(float) for name, values in posterior.items()}
-    pairs = [np.log(draws["document_prior_weight"]), logit(draws["document_update_weight"])]
-    unconstrained = {  # in the order of their names, as NumPyro flattens them
-        "correlation": logit((draws["correlation"] + 1) / 2),
-        "document": np.stack(pairs, axis=-1),
-        "prior_weight": np.log(draws["prior_weight"]),
-        "prior_weight_sd": np.log(draws["prior_weight_sd"]),
-        "update_weight": logit(draws["update_weight"]),
-        "update_weight_sd": np.log(draws["update_weight_sd"]),
-    }
-    variances = np.concatenate([values.var(axis=0).ravel() for values in unconstrained.values()])
-    start = {name: values[0] for name, values in unconstrained.items()}
-
-    def work() -> None:
-        with jax.enable_x64(True):
-            model = lexpect.numpyro_model(**SAME_TEXT)
-            kernel = NUTS(model, step_size=0.45, inverse_mass_matrix=variances)
-            sampler = MCMC(kernel, num_warmup=0, num_samples=_TEXTBOOK_DRAWS, progress_bar=False)
-            sampler.run(
-                jax.random.key(0), init_params=start, extra_fields=("num_steps", "accept_prob")
-            )
-            np.savez(
-                output, **sampler.get_samples(group_by_chain=True), **sampler.get_extra_fields()
-            )
-
-    return work
+def standardised_for_bambi(trials: pd.DataFrame) -> pd.DataFrame:
+    words = lexpect.ice(trials).rename(columns=lambda name: name.removesuffix("_bits"))
+    words = words.assign(log_rt=np.log(words["rt"])).dropna(subset="context_gain")
+    columns = ["log_rt", "distinctiveness", "log_frequency", "length", "context_gain"]
+    numbers = words[columns].astype(float)
+    return ((numbers - numbers.mean()) / numbers.std()).join(words[["subject", "item"]])
 
 
-def _effective_samples(draws: object) -> float:
-    """The least bulk ESS among the three population quantities."""
-    from arviz_stats.base import array_stats
+def against_bambi(scratch: Path) -> Iterator[Row]:
+    """Whole programs are timed. The worst parameter is among those that are not a level's own."""
+    table, scaled, fit, sizes = (scratch / name for name in ("a.csv", "b.csv", "a.nc", "b.json"))
+    standardised_for_bambi(lexpect.datasets.load("brothers", output=table)).to_csv(scaled)
+    ours = time_command("fit", "--data", table, *_READING, "-o", fit)
+    python = os.environ.get("BAMBI_PYTHON", sys.executable)
+    theirs = time_program(python, Path(__file__).with_name("bambi_fit.py"), scaled, sizes)
+    our_sizes = lexpect.report(fit).set_index("parameter")["ess_bulk"]
+    their_sizes = json.loads(sizes.read_text())
+    for job, our_size, their_size in (
+        ("the gain's slope", our_sizes["beta[context_gain]"], their_sizes["context_gain"]),
+        ("the worst parameter", our_sizes.min(), min(their_sizes.values())),
+    ):
+        peer = Row("Bambi with nutpie", theirs, their_size, _UNIT)
+        yield Row(f"`fit`, Brothers & Kuperberg: {job}", ours, our_size, _UNIT, peer)
 
-    return min(float(array_stats.ess(np.asarray(draws[name]))) for name in _QUANTITIES)
 
-
-def against_textbook(scratch: Path) -> Row:
-    import xarray as xr
-
-    fit, plain = scratch / "small.nc", scratch / "textbook.npz"
-    options = [part for name, value in SAME_TEXT.items() for part in (f"--{name}", value)]
-    ours, theirs = time_command("fit", *options, "-o", fit), time_python(textbook, fit, plain)
-    unit = "effective samples"
-    peer = Row("textbook NumPyro, no warm-up", theirs, _effective_samples(np.load(plain)), unit)
-    amount = _effective_samples(xr.open_dataset(fit, group="posterior"))
-    return Row("`fit`, 4,000 words", ours, amount, unit, peer)
+def with_more_readers(scratch: Path) -> Iterator[Row]:
+    """SAP's NP/Z trials. Then, in shorter runs, a tenth of the readers, all, and ten of each."""
+    table, smaller = scratch / "sap.csv", None
+    trials = lexpect.datasets.load("sap_trials", output=table)
+    command = ("fit", "--data", table, "--no-ice", "--formula", SAP_FORMULA)
+    yield Row("`fit`, SAP's 2,000 readers with correlated slopes", time_command(*command))
+    copies = pd.concat(trials.assign(subject=trials["subject"] + 10_000 * k) for k in range(10))
+    for rows in (trials[trials["subject"] % 10 == 0], trials, copies):
+        rows.to_csv(table, index=False)
+        timing = time_command(*command, "--chains", 2, "--warmup", 300, "--draws", 500)
+        yield Row(
+            f"The same, two short chains, {len(rows):,} rows", timing, len(rows), "rows", smaller
+        )
+        smaller = Row("a tenth of the rows", timing, len(rows), "rows")
 
 
 def rows(corpus: Path, scratch: Path) -> Iterator[Row]:
-    from .accuracy_fitting import STUDIES
-
-    text, page = scratch / "text.nc", scratch / "report.html"
-    yield Row("`fit --report`, the bundled text", time_command("fit", "-o", text, "--report", page))
-    yield Row("`report`", time_command("report", text, "-o", page))
-    units = ("--response", "rt", "--item", "item", "--subject", "subject")
-    yield Row("`fit --data`, 576 trials", time_command("fit", "--data", EXAMPLE, *units))
-    table, fits = scratch / "trials.csv", [scratch / "a.nc", scratch / "b.nc"]
-    for name, options in STUDIES.values():
-        trials = lexpect.datasets.load(name, output=table)
-        flags = [part for option, value in options.items() for part in (f"--{option}", value)]
-        timing = time_command("fit", "--data", table, *flags, "-o", fits[0])
-        yield Row(f"`fit --data`, {name}, {len(trials):,} rows", timing)
-    fits[1].write_bytes(fits[0].read_bytes())
-    yield Row(f"`compare`, two fits of {len(trials):,} rows", time_command("compare", *fits))
-    yield against_textbook(scratch)
+    fit = scratch / "small.nc"
+    yield Row("`fit`, 576 trials", time_command("fit", "--data", EXAMPLE, *_READING, "-o", fit))
+    yield Row("`predict`, 576 trials", time_command("predict", fit, "--file", EXAMPLE))
+    yield from against_bambi(scratch)
+    yield from with_more_readers(scratch)

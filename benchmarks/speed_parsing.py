@@ -11,13 +11,14 @@ import numpy as np
 from xopen import xopen
 
 import lexpect
-from lexpect.data.corpus import find_files
+from lexpect.data.spaces.corpus import find_files
 
-from .peers import gpt2_speed
+from .peers import GPT2, gpt2_speed
 from .timing import Row, time_command, time_program, time_python
 
 HORSE = "The horse raced past the barn fell."
 _SENTENCE = re.compile(r"(?<![^.!?] )(?<!\S)[A-Z][^.!?\n]+[.!?](?!\S)")
+_A_MILLION_WORDS = 64_000  # sentences
 _QUERIES, _BATCH, _PEER_QUERIES = 100_000, 2000, 500
 
 
@@ -33,10 +34,10 @@ def corpus_sentences(corpus: Path, count: int) -> list[str]:
     return list(dict.fromkeys(filter(None, islice(chain.from_iterable(turns), 2 * count))))[:count]
 
 
-def _parsing(sentences: list[str], draws: int = 0) -> Callable[[], object]:
+def _parsing(sentences: list[str], draws: int = 0, lm: str | None = None) -> Callable[[], object]:
     warnings.simplefilter("ignore")
-    lexpect.parse(HORSE, draws=draws)
-    return lambda: lexpect.parse(sentences, draws=draws)
+    lexpect.parse(HORSE, draws=draws, lm=lm)
+    return lambda: lexpect.parse(sentences, draws=draws, lm=lm)
 
 
 def _reading(words: list[str]) -> Callable[[], object]:
@@ -47,7 +48,7 @@ def _reading(words: list[str]) -> Callable[[], object]:
 
 def _own_queries() -> Callable[[], object]:
     from lexpect._engines import engine_for
-    from lexpect.models.supports import Supports
+    from lexpect.models.networks.supports import Supports
 
     engine = engine_for()
     network, random = engine.networks[0], np.random.default_rng(0)
@@ -82,9 +83,9 @@ def rows(corpus: Path, scratch: Path) -> Iterator[Row]:
     one = time_command("parse", HORSE, runs=3)
     yield Row("`parse`, one sentence, command", one, peer=Row("importing pgmpy", pgmpy))
 
-    many = corpus_sentences(corpus, 50_000)
+    many = corpus_sentences(corpus, _A_MILLION_WORDS)
     gpt2 = gpt2_speed(many[:300])
-    for count in (5_000, 50_000):
+    for count in (5_000, _A_MILLION_WORDS):
         (scratch / "in.txt").write_text("\n".join(many[:count]), encoding="utf-8")
         timing = time_command("parse", "--file", scratch / "in.txt", "-o", scratch / "out.csv")
         yield Row(
@@ -95,6 +96,14 @@ def rows(corpus: Path, scratch: Path) -> Iterator[Row]:
         yield Row(
             job, time_python(_parsing, many[:count], draws), _words(many[:count]), "words", gpt2
         )
+    # In a garden path the language model is asked about every wording.
+    garden_paths = lexpect.datasets.load("sap").query("condition == 'ambiguous'")["sentence"]
+    for name, sentences, peer in (
+        ("300 sentences", many[:300], gpt2),
+        ("72 garden paths", list(garden_paths), gpt2_speed(list(garden_paths))),
+    ):
+        timing = time_python(_parsing, sentences, 0, GPT2)
+        yield Row(f"`parse --lm`, {name}, Python", timing, _words(sentences), "words", peer)
     words = " ".join(many[:100]).split()
     yield Row("`Reader`, a word at a time", time_python(_reading, words), len(words), "words")
 

@@ -13,8 +13,8 @@ import pandas as pd
 from xopen import xopen
 
 import lexpect
-from lexpect.data.corpus import find_files
-from lexpect.models.reduction import reduce_space
+from lexpect.data.spaces.corpus import find_files
+from lexpect.models.similarity.reduction import reduce_space
 
 from .peers import gpt2_speed
 from .speed_parsing import corpus_sentences

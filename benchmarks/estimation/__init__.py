@@ -1,0 +1,1 @@
+"""Estimating the bundled lexicon's `Smoothing` on sentences whose reading is known."""
