@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from ...data.arrays import Indices
 from ...data.spaces.count_sample import CountSample
 from ...data.spaces.text_sample import TextSample
 from ...models.count_model import COUNT_PRIORS, count_model, count_priors, padded
@@ -19,7 +20,9 @@ from .counts import CountLikelihood
 from .fit import text_priors, word_likelihood
 from .posterior import TextPosterior
 
-_GROUPS = np.arange(6) // 2
+
+def _three_groups(documents: int) -> Indices:
+    return np.arange(documents) * 3 // documents
 
 
 def invented_text(documents: int, words: int, counts: int, seed: int) -> CountSample:
@@ -52,7 +55,7 @@ def invented_lexis(words: int, seed: int) -> Lexis:
 
 def word_study(priors: Priors, seed: int, length: int = 30, documents: int = 6) -> Study:
     lexis, lengths = invented_lexis(10 * length, seed), np.full(documents, length)
-    groups = np.arange(documents) * 3 // documents
+    groups = _three_groups(documents)
     blank = TextSample(np.zeros(lengths.sum(), int), np.append(0, lengths.cumsum()), groups)
     priors = text_priors(blank, TEXT_PRIORS, priors)
     sampler = TextPosterior(groups, word_priors(priors), SAMPLING)
@@ -65,9 +68,10 @@ def word_study(priors: Priors, seed: int, length: int = 30, documents: int = 6) 
 
 
 def count_study(priors: Priors, seed: int) -> Study:
-    text = replace(invented_text(len(_GROUPS), 25, 60, seed), groups=_GROUPS)
+    groups = _three_groups(6)
+    text = replace(invented_text(len(groups), 25, 60, seed), groups=groups)
     priors = text_priors(text, COUNT_PRIORS, priors)
-    sampler = TextPosterior(_GROUPS, count_priors(priors), SAMPLING)
+    sampler = TextPosterior(groups, count_priors(priors), SAMPLING)
 
     def sample(truth: Arrays, seed: int) -> Arrays:
         counts = truth["counts"].astype(int).reshape(len(text.words), -1)

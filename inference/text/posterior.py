@@ -237,18 +237,21 @@ class TextPosterior:
             if likelihood.is_short() or (failures == _PATIENCE and not likelihood.is_long()):
                 return self._run(_untabulated(data, likelihood), seed, progress)[0], 0.0
             chains, draws = self._run(data, seed, progress, needs_pilot)
-            tables, was_pilot = data.tables, needs_pilot
-            errors = table_error(likelihood, tables, outer := outer_draws(draws))
-            inside = (np.abs(outer - tables.centre) < tables.radius).all(axis=(0, 2))
+            tables, outer = data.tables, outer_draws(draws)
             if not start.frames:
+                errors = table_error(likelihood, tables, outer)
                 if _is_close(errors):
                     return chains, float(errors.mean())
+                inside = (np.abs(outer - tables.centre) < tables.radius).all(axis=(0, 2))
                 is_coarse = not _is_close(errors * inside)
             else:
                 gaps = Gaps(likelihood, tables, start.repeats, chains, draws, progress)
-                if not was_pilot and _is_close(errors / _REWEIGHTED) and gaps.spread < HOPELESS:
-                    return gaps.corrected(), float(errors.mean())
-                needs_pilot, is_coarse = gaps.spread > _ROUGH, not was_pilot or failures > 1
+                if not needs_pilot and gaps.spread < HOPELESS:
+                    errors = table_error(likelihood, tables, outer)
+                    if _is_close(errors / _REWEIGHTED):
+                        return gaps.corrected(), float(errors.mean())
+                is_coarse = not needs_pilot or failures > 1
+                needs_pilot = gaps.spread > _ROUGH
             nodes = next(sizes, nodes) if is_coarse else nodes
             start = _around(start, draws, chains)
         raise LexpectError(
