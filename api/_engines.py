@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from .data.files.text import read_text
 from .data.treebanks.lexicon_file import load_lexicon
@@ -14,12 +14,11 @@ from .models.networks.settings import Settings
 from .models.syntax.grammar import Grammar
 from .models.syntax.norms import PAPER_NORMS, Norms, read_norms
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 _KEPT_ENGINES = 3
 _bundled: dict[str, Engine] = {}
 
 
-def takes_settings(function: Function) -> Function:
+def takes_settings[Function: Callable[..., Any]](function: Function) -> Function:
     """Spell out the function's `**settings` in its signature and its help."""
     signature, arguments = inspect.signature(function), []
     lines = [inspect.getdoc(function) or "", "", "The model:"]

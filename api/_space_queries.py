@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from .data.spaces.space import SpaceSource, load_space
 from .data.stimuli.shapes import names_a_file, table_source
 from .models.similarity.vectors import WordVectors, word_vectors
 
-Words: TypeAlias = TableSource | Iterable[str]
+type Words = TableSource | Iterable[str]
 """A word, several words, a DataFrame or a file."""
 
 

@@ -85,7 +85,7 @@ def _table(title: str, results: Mapping[str, tuple[Estimate, Estimate]]) -> str:
 
 
 def _gpt2_last(contexts: pd.Series, targets: pd.Series, start: str, prompt: str) -> Floats:
-    surprisals = gpt2_surprisals(list(map(prompt.format, contexts, targets)), start)
+    surprisals = gpt2_surprisals(list(map(prompt.format, contexts, targets, strict=True)), start)
     lengths = targets.str.split().str.len()
     return np.array([sum(bits[-n:]) for bits, n in zip(surprisals, lengths, strict=True)])
 
@@ -171,7 +171,12 @@ def syntaxgym() -> Iterator[str]:
         texts = regions.groupby(["item", "condition"], sort=False)["text"].agg(list)
         results = {PARSER: lexpect.parse(path, by="prediction")}
         for name, start in GPT2.items():
-            bits = map(region_sums, texts, gpt2_surprisals(list(map(sentence_of, texts)), start))
+            bits = map(
+                region_sums,
+                texts,
+                gpt2_surprisals(list(map(sentence_of, texts)), start),
+                strict=True,
+            )
             regions["surprisal_bits"] = np.concatenate(list(bits))
             results[name] = prediction_table(regions, suite.formulas)
         passes[path.stem] = pd.DataFrame(

@@ -23,7 +23,7 @@ class Row(NamedTuple):
     timing: Timing
     amount: float = 1
     unit: str = ""
-    peer: "Row | None" = None
+    peer: Row | None = None
 
     @property
     def rate(self) -> float:

@@ -3,14 +3,12 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core.caching import FunctionCache, NullCache
 
 from .errors import notice
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class _ForgivingCache(FunctionCache):
@@ -40,7 +38,7 @@ def _notice_no_cache() -> None:
     )
 
 
-def kernel(**options: Any) -> Callable[[Function], Function]:
+def kernel[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]:
     """`numba.njit(cache=True, **options)`, but safe from a read-only or damaged cache."""
 
     def declare(function: Function) -> Function:

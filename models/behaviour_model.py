@@ -38,7 +38,7 @@ class Model(NamedTuple):
     @classmethod
     def of(
         cls, structure: Structure, computed: Iterable[Mapping[str, Default]], priors: Priors
-    ) -> "Model":
+    ) -> Model:
         """`computed` has the parameters of each computed term."""
         own = {name: default for term in computed for name, default in term.items()}
         parameters = own | {"intercept": _INTERCEPT}

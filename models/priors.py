@@ -27,7 +27,7 @@ class _Stated(str):
     distribution: dist.Distribution
 
     @classmethod
-    def of(cls, prior: dist.Distribution) -> "_Stated":
+    def of(cls, prior: dist.Distribution) -> _Stated:
         stated = cls(_described(prior))
         stated.distribution = prior
         return stated
@@ -102,7 +102,7 @@ def _checked(name: str, prior: dist.Distribution, values: str) -> dist.Distribut
 def _fixed_value(text: Any) -> float | None:
     try:
         return float(text.v if isinstance(text, dist.Delta) else text)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return None
 
 
@@ -126,7 +126,7 @@ def parse_prior(name: str, text: Any, values: str) -> dist.Distribution:
         assert call
         _, make, takes = families[call[1].lower().replace("_", "")]
         given = dict(zip(takes, map(float, call[2].split(",")), strict=True))
-    except (AssertionError, KeyError, ValueError):
+    except AssertionError, KeyError, ValueError:
         raise unreadable from None
     for argument, value in given.items():
         if not math.isfinite(value) or (value <= 0 and argument not in ("loc", "low")):

@@ -52,7 +52,7 @@ class Lexis:
     """As in `IceModel`."""
 
     @classmethod
-    def of(cls, model: IceModel) -> "Lexis":
+    def of(cls, model: IceModel) -> Lexis:
         space, settings, null = model.space, model.settings, model.null_context
         vectors = packed(model.vectors(np.arange(len(space.counts))), null)
         is_word = space.content_rows(-np.inf) & (np.diff(vectors.starts) > 0)

@@ -21,8 +21,6 @@ BLUE, ORANGE, GREY = COLOURS[0], COLOURS[1], "#8d96a3"
 _WIDTH, _COLUMNS = 8.5, 3
 _RANKED_DRAWS = 200
 """Of each chain. The band of a rank plot supposes independent draws, so they are thinned."""
-_BAND = {"ecdf_pit": {"n_chains": 1}}
-"""A single chain's, which is a little wider: ArviZ 0.8's for several often fills the plot."""
 
 
 def _arviz(plot: Any, data: Any, height: float, **options: Any) -> Figure:
@@ -103,7 +101,7 @@ class ParameterPlots:
     def rank(self) -> Figure:
         step = -(-self._tree["posterior"].sizes["draw"] // _RANKED_DRAWS)
         thinned = self._tree.isel(draw=slice(None, None, step))
-        return self._draw(arviz_plots.plot_rank, thinned, stats=_BAND)
+        return self._draw(arviz_plots.plot_rank, thinned)
 
     def prior_posterior(self, marks: Mapping[str, float]) -> Figure:
         """At one height, so that a narrow posterior does not flatten the prior."""

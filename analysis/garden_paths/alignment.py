@@ -20,7 +20,7 @@ Version = list[int]
 def aligned_words(judge: Judge, versions: pd.DataFrame) -> pd.DataFrame:
     """From each item and condition's `passage`, the `word` of each `region`, or -1."""
     stimuli, columns = judge.stimuli, judge.columns
-    spans = list(map(range, stimuli.starts, stimuli.starts[1:]))
+    spans = list(map(range, stimuli.starts, stimuli.starts[1:], strict=False))
     behind = _disambiguating_words(judge)
     # Shorter versions come first, so that a contrast is an item less its longer control.
     tokens = versions["passage"].map(lambda passage: columns["tokens"][spans[passage]].sum())

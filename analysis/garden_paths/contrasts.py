@@ -65,7 +65,7 @@ def _crossed(conditions: Sequence[str]) -> Sequence[str]:
         levels = [list(dict.fromkeys(column)) for column in zip(*parts, strict=False)]
         varying = [len(level) for level in levels if len(level) > 1]
         if len(set(map(len, parts))) == 1 and varying == [2, 2]:
-            ranks = [list(map(list.index, levels, part)) for part in parts]
+            ranks = [list(map(list.index, levels, part, strict=True)) for part in parts]
             return [name for _, name in sorted(zip(ranks, conditions, strict=True))]
     return conditions
 

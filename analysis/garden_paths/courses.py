@@ -21,7 +21,7 @@ _CERTAIN_BITS, _LEAST_VERB_BITS = 60.0, 1.0
 class Case(NamedTuple):
     """A reading of a tracked verb, and how it fared. Words are indices into the columns."""
 
-    course: "Course"
+    course: Course
     reading: int
     word: int | None
     """The disambiguating word. None if no word after the verb decides for the reading."""
@@ -92,7 +92,7 @@ def _before_greatest(gains: Floats, is_verb: NDArray[np.bool_]) -> int | None:
 
 def sentence_spans(columns: Columns) -> list[range]:
     starts = np.flatnonzero(columns["starts_sentence"]).tolist()
-    return list(map(range, starts, [*starts[1:], len(columns["tokens"])]))
+    return list(map(range, starts, [*starts[1:], len(columns["tokens"])], strict=False))
 
 
 def courses(columns: Columns, span: range, settings: Settings) -> Iterator[Course]:

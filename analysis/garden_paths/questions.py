@@ -26,7 +26,7 @@ class Question(NamedTuple):
         followed: Sequence[Course],
         intention: Intention | None,
         only: Ambiguity | None,
-    ) -> "Question":
+    ) -> Question:
         asked = intention.ambiguity if intention else only
         won = [course.case(course.ending) for course in followed if course.ending != NEITHER]
         own = next((course for course in followed if course.ambiguity == asked), None)

@@ -41,7 +41,7 @@ def write_stepper(
         words = stimuli.words[span.start : span.stop]
         sentences.append(
             {
-                "steps": list(map(partial(_step, reader), words, rows)),
+                "steps": list(map(partial(_step, reader), words, rows, strict=True)),
                 "ambiguity": settings.ambiguities.index(judge.at_hand(span)),
                 "verdict": _verdict(judge.verdict(span), settings),
             }

@@ -35,10 +35,10 @@ class Finding(NamedTuple):
     reason: str = ""
     """Why it fails, if it does."""
 
-    def judged(self, holds: object, otherwise: str) -> "Finding":
+    def judged(self, holds: object, otherwise: str) -> Finding:
         return self._replace(verdict=HOLDS if holds else FAILS, reason="" if holds else otherwise)
 
-    def unpublished(self) -> "Finding":
+    def unpublished(self) -> Finding:
         """The paper never ran this, so it can neither hold nor fail."""
         outcome = "found here" if self.verdict == HOLDS else "not found here"
         return self._replace(

@@ -39,7 +39,7 @@ class Rules(NamedTuple):
     """A symbol's rules are [1][[0][symbol] : [0][symbol + 1]]."""
 
     @classmethod
-    def of(cls, grammar: Grammar) -> "Rules":
+    def of(cls, grammar: Grammar) -> Rules:
         """Left out are the rules that lose the thread, and one rule of each left recursion
         (such as a possessor's) while that is still open at the end of a prefix."""
         number = {name: i for i, name in enumerate([*grammar.phrases, *grammar.tags])}

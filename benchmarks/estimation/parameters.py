@@ -92,7 +92,9 @@ class Parameters:
         shape = len(self.rules), len(numbers)
         self.design = sparse.csr_array((np.ones(len(cells)), np.array(cells).T), shape=shape)
         ends = np.cumsum([0, len(LEXICAL), len(THEMATIC), len(self.word_classes), len(numbers)])
-        self.lexical, self.thematic, self.by_word, self.by_rule = map(slice, ends, ends[1:])
+        self.lexical, self.thematic, self.by_word, self.by_rule = map(
+            slice, ends, ends[1:], strict=False
+        )
         self.size = ends[-1]
 
     def log_rules(self, vector: Floats) -> Floats:

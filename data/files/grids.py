@@ -76,7 +76,10 @@ def workbook_grid(path: PathLike, is_header: IsHeader) -> list[Row]:
             check_size(path, sum(part.file_size for part in zipfile.ZipFile(content).infolist()))
         content.seek(0)
         book = CalamineWorkbook.from_filelike(content)
-        sheets = {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+            for name in book.sheet_names
+        }
     except (CalamineError, zipfile.BadZipFile) as error:
         raise LexpectError(f"{path} is not a readable workbook; save it again.") from error
     starts = {n: find_header(rows[:SEARCHED_ROWS], is_header) for n, rows in sheets.items()}

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from .grids import delimited_grid, is_workbook, workbook_grid
 from .headers import Row, check_not_ibex, column_key, has_fields, names_columns
 from .text import check_rows, extension, normalise, read_text
 
-TableSource: TypeAlias = pd.DataFrame | PathLike
+type TableSource = pd.DataFrame | PathLike
 Columns = Mapping[str, str] | None
 """The user's own name for each column that a command asks for."""
 
@@ -131,7 +131,7 @@ class Table:
                     types[name] = values.dtype.name if len(spelt) == len(cells) else "float64"
         return types
 
-    def only(self, is_kept: pd.Series) -> "Table":
+    def only(self, is_kept: pd.Series) -> Table:
         """The table with some of its columns."""
         return replace(self, frame=self.frame.loc[:, is_kept.to_numpy()])
 
@@ -159,7 +159,7 @@ class Table:
         return joined
 
 
-def _is_long(texts: "pd.Series[str]") -> bool:
+def _is_long(texts: pd.Series[str]) -> bool:
     return bool((texts.str.len() > _LONG_CELL).any())
 
 

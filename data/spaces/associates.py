@@ -36,7 +36,7 @@ class Associates:
     @classmethod
     def select(
         cls, counts: "sparse.csr_array", frequencies: NDArray[np.int64], most: int
-    ) -> "Associates":
+    ) -> Associates:
         """Keep the cells that add most to each word's relative entropy from the null context."""
         from scipy import sparse
 
@@ -69,7 +69,7 @@ class Associates:
         return self.levels.arrays("associates") | sums
 
     @classmethod
-    def stored(cls, arrays: Mapping[str, NDArray[Any]], rows: int) -> "Associates | None":
+    def stored(cls, arrays: Mapping[str, NDArray[Any]], rows: int) -> Associates | None:
         if "associates_totals" not in arrays:
             return None
         levels = CountTable.stored(arrays, "associates", rows)

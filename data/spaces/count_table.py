@@ -32,7 +32,7 @@ class CountTable:
     @classmethod
     def pack(
         cls, counts: "sparse.csr_array", mapper: Callable[..., Iterable[bytes]] = map
-    ) -> "CountTable":
+    ) -> CountTable:
         """From a matrix with sorted columns. `mapper` may be that of a pool of threads."""
 
         def block(first: int) -> bytes:
@@ -58,7 +58,7 @@ class CountTable:
         return {f"{name}_{part}": getattr(self, part) for part in ("lengths", "offsets", "packed")}
 
     @classmethod
-    def stored(cls, arrays: Mapping[str, NDArray[Any]], name: str, width: int) -> "CountTable":
+    def stored(cls, arrays: Mapping[str, NDArray[Any]], name: str, width: int) -> CountTable:
         table = cls(width, *(arrays[f"{name}_{part}"] for part in ("lengths", "offsets", "packed")))
         has_blocks = len(table.offsets) == -(-len(table) // BLOCK_ROWS) + 1
         if not has_blocks or table.lengths.min() < 0 or table.lengths.max() > width:

@@ -36,10 +36,10 @@ class Pieces(NamedTuple):
     number: int
 
     @classmethod
-    def none(cls) -> "Pieces":
+    def none(cls) -> Pieces:
         return cls(np.empty(0, np.uint8), np.zeros((1 << 12, 3), np.int64), 0, 0)
 
-    def read(self, text: Bytes) -> tuple["Pieces", Ids]:
+    def read(self, text: Bytes) -> tuple[Pieces, Ids]:
         """These pieces and the new ones of a text that ends in a blank; and the text as numbers."""
         spellings, slots, size, number = self
         if size + len(text) > len(spellings):

@@ -27,7 +27,7 @@ class TextSample:
     """(documents,): each document's group, counting from 0."""
 
     @staticmethod
-    def of(documents: Sequence[Document], by_group: bool = False) -> "TextSample":
+    def of(documents: Sequence[Document], by_group: bool = False) -> TextSample:
         starts = np.cumsum([0, *(len(text.ids) for text in documents)])
         groups, names = pd.factorize(np.array([text.genre for text in documents], object))
         if by_group and not 1 < len(names) < len(documents):

@@ -143,7 +143,7 @@ class Vocabulary:
         }
 
     @classmethod
-    def stored(cls, header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> "Vocabulary":
+    def stored(cls, header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> Vocabulary:
         function_words = frozenset(header["function_words"])
         words, frequencies = unpack_strings(arrays["words"]), arrays["frequencies"]
         forms, lemmas = unpack_strings(arrays["inflections"]), arrays["inflection_words"]

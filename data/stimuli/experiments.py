@@ -135,7 +135,7 @@ def _read_suite(path: PathLike) -> tuple[pd.DataFrame, list[Formula]]:
         formulas = [Formula(each["formula"]) for each in suite.get("predictions", [])]
     except LexpectError:
         raise
-    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+    except ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError:
         rows = []
     if not rows:
         raise LexpectError(f"{path} is not a SyntaxGym suite with items, conditions and regions.")

@@ -45,7 +45,7 @@ def _places_of_rows(cells: list[str], passage: Indices, sentences: Sentences) ->
     def places(cell: str, number: int) -> list[int]:
         return _places(cell, sentences[number])
 
-    return list(map(places, cells, passage.tolist()))
+    return list(map(places, cells, passage.tolist(), strict=True))
 
 
 def _is_given(cell: str) -> bool:
@@ -65,7 +65,7 @@ def given_positions(table: Table, passage: Indices, sentences: Sentences) -> Flo
         return position
     cells = table.texts(role)
     places = _places_of_rows(cells, passage, sentences)
-    agrees = np.array(list(map(list.__contains__, places, position.tolist())))
+    agrees = np.array(list(map(list.__contains__, places, position.tolist(), strict=True)))
     if role == "target":  # rows for the words around a target may all name it
         keys = list(zip(passage.tolist(), cells, strict=True))
         met = {key for key, agreed in zip(keys, agrees, strict=True) if agreed}

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,7 @@ from .marks import sentence_words, unmarked_words
 from .named_words import found_positions, given_positions, holds_words
 from .running_text import running_text
 
-Source: TypeAlias = TableSource | Iterable[str]
+type Source = TableSource | Iterable[str]
 """A text, several texts, a DataFrame or a file."""
 Shape = Literal["sentence", "position", "target", "word"]
 

@@ -24,8 +24,8 @@ class Node:
     dep: str = ""
     joined: bool = False
     """No space follows it."""
-    head: "Node" = field(default=None, repr=False)  # type: ignore[assignment]
-    children: list["Node"] = field(default_factory=list, repr=False)
+    head: Node = field(default=None, repr=False)  # type: ignore[assignment]
+    children: list[Node] = field(default_factory=list, repr=False)
     missing: str = ""
     """The relation of a complement that was moved away, as in 'the book she read'."""
     has_gap: bool = False
@@ -35,13 +35,13 @@ class Node:
     is_doubtful: bool = False
     """Its complements were guessed, so they say nothing about the verb."""
 
-    def child(self, *deps: str) -> "Node | None":
+    def child(self, *deps: str) -> Node | None:
         for child in self.children:
             if child.dep in deps:
                 return child
         return None
 
-    def move(self, head: "Node", dep: str) -> None:
+    def move(self, head: Node, dep: str) -> None:
         self.head.children.remove(self)
         self.head, self.dep = head, dep
         head.children.append(self)
@@ -53,7 +53,7 @@ class Node:
         self.move(old.head, old.dep)
         old.move(self, dep)
 
-    def first(self) -> "Node":
+    def first(self) -> Node:
         """The leftmost token of the phrase."""
         node = self
         while node.children and node.children[0].index < node.index:

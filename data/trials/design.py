@@ -21,7 +21,7 @@ class Design(NamedTuple):
     cells: dict[str, Any]
     """For each computed term, (trials,). A cell is the trials that are about the same words."""
 
-    def of_trials(self, trials: Any) -> "Design":
+    def of_trials(self, trials: Any) -> Design:
         by_name = ({name: x[..., trials] for name, x in part.items()} for part in self[2:])  # type: ignore[union-attr]
         return Design(self.covariates[:, trials], self.moderators[:, trials], *by_name)
 
@@ -83,7 +83,7 @@ class Structure(NamedTuple):
     """Computed variables that go to the family, and not to the linear predictor."""
 
     @classmethod
-    def from_json(cls, stored: list[Any]) -> "Structure":
+    def from_json(cls, stored: list[Any]) -> Structure:
         family, logged, scale, terms, varying, computed, taken = stored
 
         def as_terms(rows: list[Any]) -> tuple[Term, ...]:

@@ -26,7 +26,7 @@ class Node(NamedTuple):
 
     kind: Literal["name", "number", "text", "operator", "call", "keyword"]
     head: str
-    parts: tuple["Node", ...] = ()
+    parts: tuple[Node, ...] = ()
 
     def __str__(self) -> str:
         """Text that reads back as the same tree."""

@@ -20,7 +20,7 @@ class Blocks(NamedTuple):
     """Its columns, each (terms, levels)."""
 
     @classmethod
-    def of(cls, root: Array, information: Array) -> "Blocks":
+    def of(cls, root: Array, information: Array) -> Blocks:
         """`information` is (terms, terms, levels): the precision that the data give each u."""
         half = _mixed(root.T, information)
         rest = np.eye(len(root))[..., None] + _mixed(root.T, half.swapaxes(0, 1))

@@ -62,7 +62,7 @@ class Guide(NamedTuple):
     marginal: Any = None
     """A fixed root of the coefficients' precision, with the last factor integrated out."""
 
-    def settled(self, factor: str, root: Floats) -> "Guide":
+    def settled(self, factor: str, root: Floats) -> Guide:
         """For an integrated factor of so many levels that its covariance, root root', is sure."""
         sums = self.factors[factor]
         shared = root.T @ np.moveaxis(sums.with_fixed, -1, 0)

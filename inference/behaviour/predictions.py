@@ -33,7 +33,7 @@ class Predictor:
     """The draws of all chains, with a fixed parameter repeated."""
 
     @classmethod
-    def of(cls, fit: xr.DataTree) -> "Predictor":
+    def of(cls, fit: xr.DataTree) -> Predictor:
         settings = settings_of(fit)
         structure = Structure.from_json(settings["structure"])
         values = {str(name): pooled(draws) for name, draws in fit["posterior"].data_vars.items()}

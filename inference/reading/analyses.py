@@ -81,7 +81,7 @@ class Analyser:
         parser = self._parser
         best = parser.derivation(emissions_of(kept)) or parser.derivation(emissions_of(entries))
         bits = [self._unigram_bits(*pair) for pair in zip(tokens, entries, strict=False)]
-        places = list(map(slice, starts, starts[1:]))
+        places = list(map(slice, starts, starts[1:], strict=False))
         tags = enumerate(best.tags if best else ())
         mains = (i for i, tag in tags if _MAIN_VERB.match(tag) and entries[i].may_be_verb)
         is_phrase = best is not None and any(s.endswith(_NO_CLAUSE) for s in best.symbols[:2])

@@ -155,7 +155,7 @@ class Engine:
         fits = self.supports.roles.subject_fits(verbs, nouns)
         return Affinities(self.links[0], self.links[1], fits, self.lexicon.smoothing.likely_subject)
 
-    def unpruned(self) -> "Engine":
+    def unpruned(self) -> Engine:
         """The same model, keeping every reading. Verdicts need the one that wins in the end."""
         twin = copy(self)
         twin.settings = replace(self.settings, prune=False, draws=0)

@@ -32,13 +32,13 @@ class _Window(NamedTuple):
     """How many of them are only context; at least one."""
 
 
-def load_language_model(name: PathLike) -> "LanguageModel":
+def load_language_model(name: PathLike) -> LanguageModel:
     """By hub name or folder. It runs none of the model's own code, and unpickles nothing."""
     return _load(os.fspath(name))
 
 
 @lru_cache(maxsize=1)
-def _load(name: str) -> "LanguageModel":
+def _load(name: str) -> LanguageModel:
     try:
         import torch
         from transformers import AutoModelForCausalLM, AutoTokenizer

@@ -56,7 +56,7 @@ class Script:
         self.needed = {start + need[0]: need[1] for start, need in pairs if need}
 
     @classmethod
-    def of(cls, stimuli: Stimuli, settings: Settings) -> "Script":
+    def of(cls, stimuli: Stimuli, settings: Settings) -> Script:
         passages = (stimuli.words[start:end] for start, end in pairwise(stimuli.starts.tolist()))
         return cls(passages, marked_words(stimuli, VERB_POSITION), given_needs(stimuli, settings))
 
@@ -95,7 +95,9 @@ def _word_parts(
 
     def columns_of(bounds: list[int]) -> Columns:
         needed = [script.needed.get(word, "") for word in range(bounds[0], bounds[-1])]
-        return word_columns(engine, Parsed.of(map(read, bounds[:-1], bounds[1:])), corners, needed)
+        return word_columns(
+            engine, Parsed.of(map(read, bounds[:-1], bounds[1:], strict=True)), corners, needed
+        )
 
     whole, settings, batches = {}, engine.settings, list(script.batches())
     if settings.lm is not None:

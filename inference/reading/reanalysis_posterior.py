@@ -89,7 +89,7 @@ def _checked(given: Mapping[str, Any]) -> Posterior:
     unnamed = dict.fromkeys(inhibitions, 0.0) if names.intersection(inhibitions) else {}
     try:
         posterior = thinned(unnamed | dict(given))
-    except (ValueError, TypeError, IndexError):
+    except ValueError, TypeError, IndexError:
         raise LexpectError("Each parameter of reanalysis is a number, or as many draws.") from None
     for name, values in posterior.items():
         low, high = (0, 1) if name in inhibitions else (-np.inf, np.inf)

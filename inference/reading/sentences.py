@@ -55,7 +55,7 @@ class Parsed(NamedTuple):
     """For each token, given those before it. Auxiliaries are not counted."""
 
     @classmethod
-    def of(cls, sentences: Iterable[ReadSentence]) -> "Parsed":
+    def of(cls, sentences: Iterable[ReadSentence]) -> Parsed:
         parsed = cls([], [], [], [], [])
         for sentence in sentences:
             parse = sentence.parse

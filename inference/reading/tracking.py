@@ -22,7 +22,7 @@ class Site:
     """A tracked verb, with a chart that has a lane for each state it can be in."""
 
     def __init__(
-        self, sentence: "Sentence", position: int, kept: set[str], renamed: Mapping[str, str]
+        self, sentence: Sentence, position: int, kept: set[str], renamed: Mapping[str, str]
     ) -> None:
         engine, entry = sentence.engine, sentence.entries[position]
         self.position = position

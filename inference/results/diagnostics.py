@@ -1,5 +1,6 @@
 """Numbers that say whether to trust a fit: convergence, identification and sensitivity."""
 
+import warnings
 from collections.abc import Iterator
 from itertools import product
 from typing import Any, NamedTuple
@@ -7,9 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import xarray as xr
+from arviz_base import from_dict
+from arviz_stats import psense
 from arviz_stats.base import array_stats
 from numpy.typing import NDArray
-from scipy.special import expit, logit, softmax
+from scipy.special import expit, logit
 
 from .fits import settings_of
 
@@ -20,7 +23,6 @@ FEWEST_DRAWS = 100
 _FIRST = ("prior_weight", "sample_size", "update_weight", "effect", "coefficient", "beta")
 _UNITS_CHECKED = 100
 _MOST_STEPS = 2**10 - 1  # at NumPyro's greatest tree depth
-_POWERS = (0.99, 1.01)
 
 
 class Convergence(NamedTuple):
@@ -146,9 +148,6 @@ def against_priors(fit: xr.DataTree) -> pd.DataFrame:
 def _sensitivity(draws: NDArray[Any], log_prior: Any) -> Any:
     if log_prior.size < FEWEST_DRAWS or np.ptp(log_prior) == 0:
         return np.nan  # there is no tail to smooth
-    logs = (array_stats.power_scale_lw(log_prior.ravel(), power) for power in _POWERS)
-    lower, upper = (
-        np.broadcast_to(softmax(log).reshape(log_prior.shape), draws.shape) for log in logs
-    )
-    with np.errstate(all="ignore"):
-        return array_stats.power_scale_sense(draws, lower, upper, *_POWERS)
+    groups = {"posterior": {"x": np.moveaxis(draws, 0, -1)}, "log_prior": {"x": log_prior}}
+    with warnings.catch_warnings(action="ignore"):  # few draws give a noisy Pareto k
+        return psense(from_dict(groups))["x"].values

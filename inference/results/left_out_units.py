@@ -40,7 +40,7 @@ class _Terms(NamedTuple):
     added: Floats
     """(draws, trials): what the posterior's draws of them add to mu."""
 
-    def on(self, trials: Any) -> "_Terms":
+    def on(self, trials: Any) -> _Terms:
         return _Terms(self.levels[trials], self.x[:, trials], self.added[:, trials])
 
 

@@ -84,14 +84,14 @@ class Choices(NamedTuple):
         real = jax.nn.log_softmax(self.scores(pairs, choice, jnp))[:, 0]
         return jax.ops.segment_sum(real, self.documents, len(pairs), indices_are_sorted=True)
 
-    def padded(self, documents: int) -> "Choices":
+    def padded(self, documents: int) -> Choices:
         """With rows of no document, so that like texts share a compiled sampler."""
         spare = -len(self.documents) % 128
         rows = [np.concatenate([x, np.zeros((spare, *x.shape[1:]), x.dtype)]) for x in self]
         rows[0][len(self.documents) :] = documents
         return Choices(*rows)
 
-    def part(self, rows: slice) -> "Choices":
+    def part(self, rows: slice) -> Choices:
         return Choices(*(values[rows] for values in self))
 
 

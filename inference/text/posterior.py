@@ -112,7 +112,7 @@ def _sample_population(evidence: Evidence, mean: Any, sd: Any, priors: Distribut
     transforms = [biject_to(SUPPORTS[WEIGHT_PRIORS[name].values]) for name in WEIGHTS]
     if any(isinstance(prior, dist.Uniform) for prior in distributions):
         # Only NumPyro's own transform keeps a draw off the walls of a bounded prior.
-        values = map(numpyro.sample, WEIGHTS, distributions)
+        values = map(numpyro.sample, WEIGHTS, distributions, strict=True)
         pair = jnp.stack([to.inv(value) for to, value in zip(transforms, values, strict=True)])
         numpyro.deterministic("sample_size", jnp.exp(pair.sum()))
         return pair

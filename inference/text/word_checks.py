@@ -33,11 +33,11 @@ class Bins:
         self.x = self.sums(x, x)[self.kept] / sizes[self.kept]
 
     @classmethod
-    def doubling(cls, x: Indices) -> "Bins":
+    def doubling(cls, x: Indices) -> Bins:
         return cls(x, 2 ** np.arange(np.log2(x.max(initial=1)) + 1))
 
     @classmethod
-    def tenths(cls, x: Floats) -> "Bins":
+    def tenths(cls, x: Floats) -> Bins:
         edges: Any = np.quantile(x, np.arange(1, BINS) / BINS) if len(x) else []
         return cls(x, [-np.inf, *edges])
 

@@ -72,7 +72,9 @@ class WordLikelihood(Likelihood):
 
         sheared = Normal(pair.mean @ self.axes, np.sqrt(pair.sd**2 @ self.axes**2))
         chosen = np.tile(np.eye(candidates, dtype="f4")[0], (count, 1))
-        mode = logit_mode(scores, slopes, chosen, Normal(*map(np.append, sheared, choice)))
+        mode = logit_mode(
+            scores, slopes, chosen, Normal(*map(np.append, sheared, choice, strict=True))
+        )
         spread = np.sqrt(_FIRST_SPREAD**2 + np.diag(mode.covariance)[:2])
         return Normal(mode.likelihood.centre[:2], spread), mode
 

@@ -49,7 +49,7 @@ class Layout(NamedTuple):
     """For each reading, the indices of its states."""
 
     @classmethod
-    def of(cls, ambiguity: Ambiguity, states: Sequence[State]) -> "Layout":
+    def of(cls, ambiguity: Ambiguity, states: Sequence[State]) -> Layout:
         reading = np.array([ambiguity.reading_of(state) for state in states])
         members = {name: np.flatnonzero(reading == i) for i, name in enumerate(ambiguity.names)}
         return cls(ambiguity, states, members)

@@ -63,14 +63,14 @@ class Grammar:
     rules: Mapping[Rule, float]
 
     @classmethod
-    def from_weights(cls, weights: Mapping[Rule, float]) -> "Grammar":
+    def from_weights(cls, weights: Mapping[Rule, float]) -> Grammar:
         totals: dict[str, float] = defaultdict(float)
         for rule, weight in weights.items():
             totals[rule[0]] += weight
         return cls({rule: weight / totals[rule[0]] for rule, weight in weights.items()})
 
     @classmethod
-    def from_text(cls, text: str, name: str = "the grammar") -> "Grammar":
+    def from_text(cls, text: str, name: str = "the grammar") -> Grammar:
         """Read lines such as `NP -> Article Noun [0.6]`. Weights are normalised by parent."""
         weights: dict[Rule, float] = defaultdict(float)
         for number, line in enumerate(text.splitlines(), 1):
@@ -106,7 +106,7 @@ class Grammar:
     def tags(self) -> list[str]:
         return sorted({symbol for rule in self.rules for symbol in rule} - set(self.phrases))
 
-    def binarised(self) -> "Grammar":
+    def binarised(self) -> Grammar:
         """The same distribution with at most two children a rule."""
         rules: dict[Rule, float] = {}
         for rule, probability in self.rules.items():

@@ -55,7 +55,7 @@ class Norms:
     agent_shares: Mapping[tuple[str, str], tuple[float, str]] = field(default_factory=dict)
     """P(agent | verb, noun), and its origin."""
 
-    def overridden(self, other: "Norms") -> "Norms":
+    def overridden(self, other: Norms) -> Norms:
         """Where both name a verb or a pair, the other's values come later and so hold."""
         return Norms({**self.verbs, **other.verbs}, {**self.agent_shares, **other.agent_shares})
 

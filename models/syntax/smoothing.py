@@ -173,7 +173,7 @@ class Smoothing:
     """A verb's subject is the last word with this share of the best claim to be it."""
 
     @classmethod
-    def of(cls, counts: LexiconCounts) -> "Smoothing":
+    def of(cls, counts: LexiconCounts) -> Smoothing:
         try:
             return cls(**counts.settings)
         except TypeError as error:
@@ -184,7 +184,7 @@ class Smoothing:
     def stored_with(self, counts: LexiconCounts) -> LexiconCounts:
         return replace(counts, settings=asdict(self))
 
-    def for_gold_trees(self) -> "Smoothing":
+    def for_gold_trees(self) -> Smoothing:
         """Without the corrections for spaCy's errors, so that every count is believed."""
         noises = ("stray_tokens", "that_per_bare", "that_noise", "passive_noise", "adverbial_noise")
         uses = ("", "content_", "function_", "number_", "form_", "past_", "participle_", "base_")

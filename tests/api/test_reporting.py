@@ -95,8 +95,7 @@ def test_plain_arviz_opens_the_fit_and_agrees_on_diagnostics_and_loo(saved):
     assert summary.loc["update_weight", "r_hat"] == pytest.approx(float(rhat["update_weight"]))
     bare = load_fit(saved).drop_nodes("log_likelihood")
     table = lexpect.compare({"stored": saved, "recomputed": bare})
-    elpd = loo.elpd if hasattr(loo, "elpd") else loo.elpd_loo
-    assert table["elpd_loo"].tolist() == pytest.approx([elpd, elpd], abs=0.1)
+    assert table["elpd_loo"].tolist() == pytest.approx([loo.elpd, loo.elpd], abs=0.1)
     assert table["se"].tolist() == pytest.approx([loo.se, loo.se], rel=0.01)
 
 
@@ -155,6 +154,11 @@ def test_the_page_loads_offline_and_keeps_users_text_as_text(saved, tmp_path, op
         "effects spread prior_posterior sensitivity distribution predictive trace rank pair energy"
     )
     assert drawn == names.split()
+    page.set_viewport_size({"width": 1280, "height": 720})
+    hidden = page.eval_on_selector_all(
+        ".wide", "all => all.map(e => e.scrollWidth - e.clientWidth)"
+    )
+    assert max(hidden) == 0
 
 
 def test_draws_export_with_the_names_that_r_expects(saved, tmp_path):
