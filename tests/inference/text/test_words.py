@@ -236,7 +236,9 @@ def test_shuffled_text_gains_nothing(generated):
 
 
 @pytest.mark.slow
-def test_the_tables_give_the_posterior_of_the_likelihood_itself(posterior, generated, monkeypatch):
+def test_the_tables_give_the_posterior_of_the_likelihood_itself(generated, monkeypatch):
+    # An SD rests on about a quarter of the draws, and 32 of them are compared.
+    posterior = TextPosterior(None, word_priors(None), Sampling(chains=1, warmup=200, draws=1200))
     likelihood = word_likelihood(LEXIS, generated, 4, 0)[0]
     tabulated, error = posterior.sample(likelihood)
     monkeypatch.setattr(word_module, "_SHORT", np.inf)
