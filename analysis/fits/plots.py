@@ -20,7 +20,7 @@ from ..figures import COLOURS
 BLUE, ORANGE, GREY = COLOURS[0], COLOURS[1], "#8d96a3"
 _WIDTH, _COLUMNS = 8.5, 3
 _RANKED_DRAWS = 200
-"""Of each chain. The band of a rank plot supposes independent draws, so they are thinned."""
+"""Of each chain. Thinned draws are nearer to independent, and quicker to test."""
 
 
 def _arviz(plot: Any, data: Any, height: float, **options: Any) -> Figure:

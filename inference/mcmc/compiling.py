@@ -7,7 +7,6 @@ from typing import Any
 
 import jax
 
-_ALWAYS = {"xla_cpu_use_fusion_emitters": False}
 _OWN_LOOPS = {"xla_cpu_experimental_ynn_fusion_type": ""}
 _HASTY = {"xla_backend_optimization_level": 0, "xla_llvm_disable_expensive_passes": True}
 
@@ -16,7 +15,7 @@ _HASTY = {"xla_backend_optimization_level": 0, "xla_llvm_disable_expensive_passe
 def _known_options() -> set[str]:
     """They come and go between versions, and XLA refuses one that it does not know."""
     known = set()
-    for name, value in (_ALWAYS | _HASTY | _OWN_LOOPS).items():
+    for name, value in (_HASTY | _OWN_LOOPS).items():
         with suppress(jax.errors.JaxRuntimeError):
             jax.jit(lambda: None, compiler_options={name: value}).lower().compile()
             known.add(name)
@@ -30,7 +29,7 @@ def compiled(
 
     XLA's own loops sum small arrays three times as fast as the library that it otherwise calls.
     """
-    options = _ALWAYS | (_HASTY if hastily else {}) | (_OWN_LOOPS if own_loops else {})
+    options = (_HASTY if hastily else {}) | (_OWN_LOOPS if own_loops else {})
     return jax.jit(
         function, compiler_options={k: options[k] for k in options.keys() & _known_options()}
     )
