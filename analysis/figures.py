@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 from cycler import cycler
@@ -17,7 +18,7 @@ from ..data.files.atomic import PathLike, atomic_path
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555")
 """Okabe and Ito's palette, which colour-blind readers can tell apart."""
 PLOT_FORMATS = (".png", ".pdf", ".svg")
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.top": False,

@@ -110,7 +110,8 @@ class ParameterPlots:
         figure.legends.clear()
         for axes, (name, axis) in zip(figure.axes, self._axes.items(), strict=False):
             for line in axes.lines:
-                line.set_ydata(np.divide(line.get_ydata(), np.max(line.get_ydata())))
+                heights = np.asarray(line.get_ydata())
+                line.set_ydata(heights / heights.max())
             axes.set_ylim(0, 1.05)
             if name in marks:
                 axes.axvline(axis.forward(marks[name]), color=ORANGE, linestyle="--")

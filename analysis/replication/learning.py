@@ -102,7 +102,7 @@ def learning_study(
         contexts = _lessons(space, item, seed)
         cosines[:, row] = [_cosines(vectors, item, contexts) for vectors in models.values()]
     usable = np.isfinite(cosines).all(axis=(0, 2, 3))
-    require_items(usable.sum(), len(words), "words")
+    require_items(int(usable.sum()), len(words), "words")
     passages = (
         ""
         if PASSAGES[0] in words

@@ -128,7 +128,7 @@ def _skips(
         if is_offset or np.median(steps[inner]) > _LONGEST_COUNTED_STEP * unit:
             return np.zeros(len(position), bool)
     starts, ends = position[is_first], position[np.roll(is_first, -1)]
-    is_late = starts > min(starts.min(), unit)
+    is_late = starts > np.minimum(starts.min(), unit)
     if len(np.unique(position)) == len(position):  # the count runs on from text to text
         is_late &= ~np.isin(starts - unit, ends)
     skips = steps > unit

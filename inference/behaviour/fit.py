@@ -96,7 +96,7 @@ def fit_behaviour(
     sampled = {k: x if k in sampler.priors else x.astype("f4") for k, x in chains.values.items()}
     draws = with_fixed({name: pooled(x) for name, x in sampled.items()}, sampler.fixed)
     predictor = Predictor(structure, design, tables, response, draws)
-    added = in_units(structure, trials.recipe.scaling, tables, response.mean(), draws)
+    added = in_units(structure, trials.recipe.scaling, tables, float(response.mean()), draws)
     for term in terms.values():
         added |= term.derived(predictor)
     shape = chains.stats["energy"].shape

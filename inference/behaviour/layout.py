@@ -40,7 +40,7 @@ def _grid_of_runs(runs: Indices) -> tuple[float, Grid]:
     """With the height that costs least, and that cost."""
     lengths = np.bincount(runs)
     lengths = lengths[lengths > 0]
-    heights = np.arange(1, min(lengths.max(), 256) + 1)
+    heights = np.arange(1, min(int(lengths.max()), 256) + 1)
     costs = [np.ceil(lengths / height).sum() * (height + _COLUMN_COST) for height in heights]
     height, ends = heights[np.argmin(costs)], np.cumsum(lengths)
     place = np.arange(len(runs)) - np.repeat(ends - lengths, lengths)

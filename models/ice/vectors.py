@@ -50,7 +50,7 @@ def packed(vectors: Iterable[Vector], null: Floats) -> Vectors:
 def with_own_share(word: int, columns: NDArray[np.int64], counts: Floats, share: float) -> Vector:
     """Smooth a word's associates towards the word itself, so that a prime which has the target
     among its associates, or the reverse, overlaps with it directly."""
-    p = counts * ((1 - share) / max(counts.sum(), 1))
+    p = counts * ((1 - share) / np.maximum(counts.sum(), 1))
     if not (share and len(p)):
         return Vector(columns, p)
     is_own = columns == word

@@ -103,5 +103,5 @@ def _drop_rare_uses(
 
 def _shared_out(seen: Counts, prior: float) -> Counts:
     """Each cell's rate, relative to what its word's total predicts, has a gamma prior of mean 1."""
-    expected = np.outer(seen.sum(axis=1) / max(seen.sum(), 1), seen.sum(axis=0))
+    expected = np.outer(seen.sum(axis=1) / np.maximum(seen.sum(), 1), seen.sum(axis=0))
     return np.asarray(expected * (seen + prior) / (expected + prior))
