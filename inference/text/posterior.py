@@ -251,7 +251,7 @@ class TextPosterior:
                     if _is_close(errors / _REWEIGHTED):
                         return gaps.corrected(), float(errors.mean())
                 is_coarse = not needs_pilot or failures > 1
-                needs_pilot = bool(gaps.spread > _ROUGH)
+                needs_pilot = gaps.spread > _ROUGH
             nodes = next(sizes, nodes) if is_coarse else nodes
             start = _around(start, draws, chains)
         raise LexpectError(

@@ -22,6 +22,12 @@ from .tables import Tables, table_log_likelihood
 NEGLIGIBLE, HOPELESS = 0.45, 1.0
 """SDs over draws, in nats, of the error in the whole text's log-likelihood."""
 _DRAWS_A_STEP = 25
+_WEIGHTLESS = 3  # nats below the median, where a draw keeps a twentieth of its weight
+
+
+def gap_spread(gaps: Floats) -> float:
+    """Their SD. A draw with a very low gap is merely dropped, so how low it is does not count."""
+    return float(np.maximum(gaps, np.median(gaps) - _WEIGHTLESS).std())
 
 
 @compiled
@@ -52,7 +58,8 @@ class Gaps:
         self._draws = self.pairs, *shared
         with jax.enable_x64(True):
             self._both = jax.device_put((self.tables, self.repeats, self.likelihood.untabulated()))
-        self.spread = self._at(np.linspace(0, len(self.pairs), _DRAWS_A_STEP).astype(int)).std()
+        checked = np.linspace(0, len(self.pairs), _DRAWS_A_STEP).astype(int)
+        self.spread = gap_spread(self._at(checked))
 
     def _at(self, chosen: Indices) -> Floats:
         self.progress("Checking the tables", chosen[0], len(self.pairs))

@@ -22,6 +22,7 @@ from lexpect.inference.text.choices import candidates_of, draw_alternatives, sam
 from lexpect.inference.text.fit import word_likelihood
 from lexpect.inference.text.held_out import Estimate, context_nats, held_out_bits, repeat_nats
 from lexpect.inference.text.posterior import TextPosterior
+from lexpect.inference.text.reweighting import HOPELESS, NEGLIGIBLE, gap_spread
 from lexpect.inference.text.word_checks import word_checks
 from lexpect.models.ice import ice_model
 from lexpect.models.text_model import text_model, word_priors
@@ -235,11 +236,19 @@ def test_shuffled_text_gains_nothing(generated):
     assert -0.1 < found["bits"] < 0.01  # fitting 24 numbers to 480 words costs a little
 
 
+def test_a_draw_that_takes_all_the_weight_is_hopeless_but_one_that_takes_none_is_not():
+    gaps = 100 + np.linspace(-0.5, 0.5, 24)
+    assert gap_spread(gaps) == pytest.approx(gaps.std())
+    assert NEGLIGIBLE < gap_spread(np.append(gaps, 80)) < HOPELESS
+    assert gap_spread(np.append(gaps, 120)) > HOPELESS
+
+
 @pytest.mark.slow
 def test_the_tables_give_the_posterior_of_the_likelihood_itself(generated, monkeypatch):
     # An SD rests on about a quarter of the draws, and 32 of them are compared.
     posterior = TextPosterior(None, word_priors(None), Sampling(chains=1, warmup=200, draws=1200))
     likelihood = word_likelihood(LEXIS, generated, 4, 0)[0]
+    monkeypatch.setattr(word_module, "_LONG", 0)  # so that the tables are never given up
     tabulated, error = posterior.sample(likelihood)
     monkeypatch.setattr(word_module, "_SHORT", np.inf)
     direct, none = posterior.sample(likelihood, seed=1)
